@@ -1,0 +1,1 @@
+"""The Dataset, its construction, folds, and what is learned to prepare it."""

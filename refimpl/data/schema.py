@@ -1,0 +1,74 @@
+"""What the columns and classes of a table are, apart from its rows."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..errors import InputError, listing
+from ..records import Array, record
+
+Label: TypeAlias = Any
+"""A level or a class as the caller wrote it: text, a number or a bool."""
+
+
+@record
+class Column:
+    """A feature. It is categorical when it has `levels`; its codes are indices into them."""
+
+    name: str
+    levels: tuple[Label, ...] | None = None
+    whole: bool = False  # synthetic values are rounded
+
+
+@record
+class Schema:
+    """The features and the outcome."""
+
+    columns: tuple[Column, ...]
+    classes: tuple[Label, ...]  # sorted
+    positive_index: int | None  # None with more than two classes
+    target: str = "class"
+    merged: tuple[Label, ...] = ()  # the labels that were set against the rest, if any
+    ranges: Array | None = None  # in a model: columns x (least, greatest) value in training
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @property
+    def categorical(self) -> Array:
+        return np.array([column.levels is not None for column in self.columns], dtype=bool)
+
+
+def folded(label: Label) -> Label:
+    """Text without the letter case and spacing that people type inconsistently."""
+    return " ".join(label.split()).casefold() if isinstance(label, str) else label
+
+
+def positions(wanted: Sequence[Label], known: Sequence[Label]) -> list[int | None]:
+    """Where each wanted value is among `known`: as spelled, or else whatever its case."""
+    exact = {value: i for i, value in enumerate(known)}
+    if all(value in exact for value in wanted):
+        return [exact[value] for value in wanted]
+    loose = {folded(value): i for i, value in enumerate(known)}
+    return [exact.get(value, loose.get(folded(value))) for value in wanted]
+
+
+def find_columns(keys: Any, names: Sequence[str], setting: str) -> list[int]:
+    """The positions of one or several columns, given by name or by position."""
+    keys = [keys] if isinstance(keys, str | Integral) else list(keys)
+    found = []
+    for key, position in zip(keys, positions(keys, names)):
+        if isinstance(key, Integral) and -len(names) <= int(key) < len(names):
+            position = int(key) % len(names)
+        if position is None:
+            raise InputError(f"{setting}: there is no column {key!r} among {listing(names, 20)}")
+        found.append(position)
+    return found
+
+
+def label_array(labels: Sequence[Label]) -> Array:
+    """Labels as an array whose dtype changes none of them."""
+    return np.array(labels, dtype=None if len(set(map(type, labels))) == 1 else object)

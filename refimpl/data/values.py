@@ -1,0 +1,115 @@
+"""One column of the caller's values as numbers, or as codes and their levels."""
+
+import math
+import re
+from collections.abc import Sequence
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..records import Array
+from .schema import Label
+
+_PANDAS_MISSING = ("NAType", "NaTType")
+_NUMBER_LIKE = r"\s*[<>=~≤≥]*\s*[-+]?[.,]?\d"
+
+
+def is_declared_categorical(values: Any) -> bool:
+    """Whether a pandas or polars series has a categorical type."""
+    return type(getattr(values, "dtype", None)).__name__.startswith(("Categorical", "Enum"))
+
+
+def as_array(values: Any) -> Array:
+    """The values as numpy holds them, with None where they were masked."""
+    if hasattr(values, "mask") and isinstance(values, np.ma.MaskedArray):
+        plain: Array = np.asarray(values.data)
+        if not np.ma.is_masked(values):
+            return plain
+        numeric = plain.dtype.kind in "iuf"
+        hidden = np.full((), np.nan if numeric else None)
+        return np.where(np.ma.getmaskarray(values), hidden, plain)
+    if not isinstance(values, list | tuple):
+        return np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        odd = next((i for i, row in enumerate(values) if np.size(row) != np.size(values[0])), 0)
+        raise InputError(f"row {odd} is not as long as row 0") from None
+    # numpy would turn the numbers beside text into text.
+    return np.array(values, dtype=object) if array.dtype.kind in "US" else array
+
+
+def factorise(values: Array) -> tuple[Array, tuple[Label, ...]]:
+    """Codes (NaN for missing) and the sorted levels that they index."""
+    if values.dtype.kind in "biuf":
+        return _factorise_numbers(values)
+    cells = values.tolist()
+    try:
+        code = dict.fromkeys(cells, math.nan)
+    except TypeError:
+        raise InputError("a cell holds a list or the like, not a single value") from None
+    plain = {cell: _plain(cell) for cell in code}
+    levels = sorted(set(plain.values()) - {None}, key=lambda v: (isinstance(v, str), v))
+    index = {level: i for i, level in enumerate(levels)}
+    code.update((cell, index[value]) for cell, value in plain.items() if value is not None)
+    return np.fromiter(map(code.__getitem__, cells), float, len(cells)), tuple(levels)
+
+
+def _factorise_numbers(values: Array) -> tuple[Array, tuple[Label, ...]]:
+    if values.size:
+        low, high = values.min(), values.max()
+        is_high = values == high
+        # Two values are the usual case, and need no sort.
+        if low < high and (is_high | (values == low)).all():
+            return is_high.astype(float), (low.item(), high.item())
+    missing = np.isnan(values)
+    levels = np.unique(values[~missing])
+    return np.where(missing, np.nan, np.searchsorted(levels, values)), tuple(levels.tolist())
+
+
+def _plain(cell: Any) -> Label:
+    """A cell as Python text, number or bool; None if it is missing."""
+    cell = cell.item() if isinstance(cell, np.generic) else cell
+    if cell is None or type(cell).__name__ in _PANDAS_MISSING or cell != cell:
+        return None
+    if isinstance(cell, str | int | float):
+        return cell
+    if isinstance(cell, Number) and hasattr(cell, "__float__"):
+        return float(cell)
+    return cell.decode() if isinstance(cell, bytes) else str(cell)
+
+
+def is_number(value: Label) -> bool:
+    """Whether a value is a number, or text that spells one."""
+    try:
+        return not math.isnan(float(value)) and "_" not in str(value)
+    except ValueError:
+        return False
+
+
+def stray_text(codes: Array, levels: Sequence[Label]) -> int | None:
+    """In a column that is mostly numbers, the first row that holds something else."""
+    numeric = np.array([is_number(level) for level in levels], dtype=bool)
+    if numeric.all() or not numeric.any():
+        return None
+    alike = np.array([bool(re.match(_NUMBER_LIKE, str(level))) for level in levels], dtype=bool)
+    counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(levels))
+    # Ten numbers beside `<5` or `12 mg` are measurements even if those cells outnumber them.
+    numbers = counts[numeric | alike if numeric.sum() >= 10 else numeric].sum()
+    if 2 * numbers <= counts.sum():
+        return None
+    return int(np.isin(codes, np.flatnonzero(~numeric)).argmax())
+
+
+def translate(codes: Array, table: Sequence[float | None] | Array) -> Array:
+    """`table[code]` as floats, where missing stays missing."""
+    lookup = np.append(np.array(table, dtype=float), np.nan)
+    return lookup.take(np.fmin(codes, len(table)).astype(np.intp))
+
+
+def decode(codes: Array, levels: Sequence[Label]) -> Array:
+    """The levels that the codes stand for, None where missing."""
+    lookup = np.array([*levels, None], dtype=object)
+    return lookup.take(np.fmin(codes, len(levels)).astype(np.intp))

@@ -1,0 +1,1 @@
+"""Measures of performance, as functions of plain arrays."""

@@ -1,0 +1,44 @@
+"""A Dataset's rows as points, so that samplers can speak of neighbours by row index."""
+
+import numpy as np
+
+from ..data.dataset import Dataset, real_rows
+from ..data.design import fit_scaling, standardise
+from ..records import Array, record
+from .search import search, without_self
+
+
+@record
+class Space:
+    """Rows, and the scaling under which they are compared."""
+
+    encoded: Array
+    categorical: Array
+    centre: Array
+    factor: Array
+
+    def points(self, rows: Array) -> Array:
+        """The scaled coordinates of some rows."""
+        return standardise(self.encoded[rows], self.centre, self.factor)
+
+    def near(self, rows: Array, among: Array, k: int) -> tuple[Array, Array]:
+        """For each of `rows`, the nearest `k` of `among` (or all there are), with distances."""
+        points = self.points(among)
+        queries = points if rows is among else self.points(rows)
+        index, distance = search(points, queries, min(k, len(among)), self.categorical)
+        return among[index], distance
+
+    def neighbours(self, rows: Array, k: int, among: Array | None = None) -> Array:
+        """Each row's `k` nearest others, among all rows or some that include it."""
+        among = np.arange(len(self.encoded)) if among is None else among
+        return without_self(*self.near(rows, among, k + 1), rows)[0]
+
+
+def space_of(data: Dataset, *, scale: bool) -> Space:
+    """With `scale`, numeric columns are in standard deviations of the real rows."""
+    categorical = data.categorical
+    centre, factor = np.zeros(len(categorical)), np.ones(len(categorical))
+    if scale:
+        centre, factor = fit_scaling(real_rows(data).encoded)
+        centre[categorical], factor[categorical] = 0, 1
+    return Space(data.encoded, categorical, centre, factor)

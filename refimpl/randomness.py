@@ -1,0 +1,36 @@
+"""Seeds, and the independent streams that are derived from them."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+import numpy as np
+
+from .errors import InputError
+from .records import Array
+
+Rng: TypeAlias = "int | np.random.SeedSequence | np.random.Generator | None"
+
+
+def generator(rng: Rng) -> np.random.Generator:
+    """A Generator from a seed. A Generator is returned as it is."""
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        raise InputError(f"rng must be a seed of 0 or more, or a Generator, not {rng!r}") from None
+
+
+def root_seed(rng: Rng) -> int:
+    """One number from which all the streams of a run are derived."""
+    return int(generator(rng).integers(2**63, dtype=np.uint64))
+
+
+def stream(seed: int, *key: int) -> np.random.Generator:
+    """The stream named `key`: the same in any process, whichever others were drawn before."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
+
+
+def in_turn(rows: Array, count: int, rng: np.random.Generator) -> Array:
+    """`count` of `rows`: whole rounds in order, then a last round drawn without replacement."""
+    rounds, rest = divmod(count, len(rows))
+    return np.concatenate([np.tile(rows, rounds), rng.permutation(rows)[:rest]])
