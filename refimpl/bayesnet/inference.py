@@ -1,0 +1,116 @@
+"""Exact inference by variable elimination, in logarithms, for many rows of evidence at once."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..limits import MAX_TABLE
+from ..records import Array
+from .network import Network, ancestry, check_table, evidence_codes
+
+Factor = tuple[tuple[int, ...], Array]
+"""Variables, and log values with an axis for each and a last axis for the rows (or of length 1)."""
+
+
+def posterior(net: Network, name: str, evidence: Mapping[str, Any] | None = None) -> Array:
+    """The probability of each state of `name`, given `{name: state}`."""
+    log_p = log_joint(net, [net.node(name)], evidence_codes(net, evidence)[None])[:, 0]
+    if np.isneginf(log_p).all():
+        raise InputError(f"the evidence {evidence} is impossible in this network")
+    return np.asarray(np.exp(log_p - log_sum(log_p, 0)))
+
+
+def log_joint(net: Network, query: Sequence[int], evidence: Array) -> Array:
+    """ln P(query, evidence), with an axis per query variable and then one for the evidence rows.
+
+    `evidence` is rows x variables of codes, -1 for unknown. What is unknown is summed out.
+    """
+    factors = reduced_factors(net, query, evidence)
+    order, largest = elimination_order(net, factors, query)
+    if largest * len(evidence) > MAX_TABLE // 4 and len(evidence) > 1:
+        # Fewer rows leave fewer variables unknown, above all if alike rows stay together.
+        alike = np.lexsort(evidence.T < 0)
+        halves = [log_joint(net, query, evidence[half]) for half in np.array_split(alike, 2)]
+        return np.concatenate(halves, axis=-1)[..., np.argsort(alike)]
+    check_table(largest, "exact inference")
+    for _ in eliminate(factors, order):
+        pass
+    shape = (*(net.sizes[v] for v in query), len(evidence))
+    return np.broadcast_to(multiply(factors, tuple(query)), shape)
+
+
+def reduced_factors(net: Network, query: Sequence[int], evidence: Array) -> list[Factor]:
+    """The tables that matter. A variable that every row knows is looked up, not summed over."""
+    known: Array = evidence >= 0
+    seen = known.sum(axis=0).tolist()
+    fixed = {v for v, rows in enumerate(seen) if rows == len(evidence) and v not in query}
+    factors: list[Factor] = []
+    for node in ancestry(net, [*query, *(v for v, rows in enumerate(seen) if rows)]):
+        family = (*net.parents[node], node)
+        free = tuple(v for v in family if v not in fixed)
+        looked_up = [v for v in family if v in fixed]
+        table = log(net.tables[node]).transpose([family.index(v) for v in (*free, *looked_up)])
+        cell = np.zeros(1, dtype=np.intp)
+        for v in looked_up:
+            cell = cell * len(net.states[v]) + evidence[:, v]
+        factors.append((free, table.reshape(*table.shape[: len(free)], -1).take(cell, axis=-1)))
+        if seen[node] and node not in fixed:  # known in some rows: rule out their other states
+            fits = evidence[:, node] == np.arange(len(net.states[node]))[:, None]
+            factors.append(((node,), np.where(fits | ~known[:, node], 0, -np.inf)))
+    return factors
+
+
+def elimination_order(
+    net: Network, factors: list[Factor], query: Sequence[int]
+) -> tuple[list[int], int]:
+    """Greedily the variable with the smallest product next; and the largest such product."""
+    sizes = net.sizes
+    linked: dict[int, set[int]] = {}
+    for variables, _ in factors:
+        for v in variables:
+            linked.setdefault(v, set()).update(variables)
+    cost = {v: math.prod(sizes[u] for u in near) for v, near in linked.items() if v not in query}
+    order, largest = [], math.prod(sizes[v] for v in query)
+    while cost:
+        v = min(cost, key=cost.__getitem__)
+        order.append(v)
+        largest = max(largest, cost.pop(v))
+        for u in linked[v] & cost.keys():
+            linked[u] = (linked[u] | linked[v]) - {v}
+            cost[u] = math.prod(sizes[w] for w in linked[u])
+    return order, largest
+
+
+def eliminate(factors: list[Factor], order: Sequence[int]) -> Iterator[Factor]:
+    """Sum each variable out of `factors`, in place. Yield the product it was the last axis of."""
+    for v in order:
+        bucket = [factor for factor in factors if v in factor[0]]
+        others = tuple(sorted({u for variables, _ in bucket for u in variables} - {v}))
+        product = multiply(bucket, (*others, v))
+        factors[:] = [f for f in factors if v not in f[0]] + [(others, log_sum(product, -2))]
+        yield (*others, v), product
+
+
+def multiply(factors: list[Factor], variables: tuple[int, ...]) -> Array:
+    """The product of the factors, with its axes in the order of `variables`."""
+    total: Array = np.zeros([1] * (len(variables) + 1))
+    for own, values in factors:
+        axes = [own.index(v) for v in variables if v in own]
+        absent = tuple(slice(None) if v in own else None for v in variables)
+        total = total + values.transpose([*axes, len(own)])[absent]
+    return total
+
+
+def log(p: Array) -> Array:
+    """ln p, with -inf at 0."""
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(p))
+
+
+def log_sum(log_p: Array, axis: int) -> Array:
+    """ln of the sum of p along an axis."""
+    top = np.maximum(log_p.max(axis=axis, keepdims=True), -1e300)
+    return np.asarray(log(np.exp(log_p - top).sum(axis=axis)) + top.squeeze(axis))

@@ -1,0 +1,1 @@
+"""The model contract, one file per method, and their solvers."""

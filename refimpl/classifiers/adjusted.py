@@ -1,0 +1,62 @@
+"""What the combinators return: a model with its probabilities or its decisions adjusted."""
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..data.schema import Schema
+from ..records import Array, record
+from .model import Model, model_notes
+from .platt import apply_sigmoids
+
+SURE = 1e-12  # probabilities are held this far from 0 and 1, to keep their log odds finite
+
+
+@record
+class Adjusted:
+    """The inner model's probabilities are multiplied by `factors`, or go through `sigmoids`."""
+
+    model: Model
+    prior: Array  # the class shares that the probabilities assume
+    decision_weights: Array
+    remarks: tuple[str, ...] = ()
+    factors: Array | None = None
+    sigmoids: Array | None = None  # on the log odds: one for two classes, else one per class
+    floor: float = SURE
+
+    @property
+    def schema(self) -> Schema:
+        return self.model.schema
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.remarks + model_notes(self.model)
+
+    def probabilities(self, encoded: Array) -> Array:
+        return self.adjust(self.model.probabilities(encoded))
+
+    def adjust(self, p: Array) -> Array:
+        """From the inner model's probabilities to this one's."""
+        if self.factors is not None:
+            p = p * self.factors
+            p /= p.sum(axis=1, keepdims=True)
+        if self.sigmoids is not None:
+            p = apply_sigmoids(log_odds(p, self.floor), self.sigmoids).T
+        return p
+
+
+def log_odds(p: Array, floor: float) -> Array:
+    """From rows x classes: each class's log odds as a row, or only the second's of two."""
+    p = p.T[p.shape[1] == 2 :]
+    return np.asarray(np.log(p + floor) - np.log(np.maximum(1 - p, 0) + floor))
+
+
+def class_shares(data: Dataset) -> Array:
+    """Each class's share of the weight."""
+    return np.asarray(data.totals / data.totals.sum())
+
+
+def assumed_prior(model: Model, data: Dataset) -> Array:
+    """The class shares that a model fitted to `data` assumes: others, if it resampled."""
+    while not hasattr(model, "prior") and hasattr(model, "model"):
+        model = model.model
+    return np.asarray(getattr(model, "prior", class_shares(data)))

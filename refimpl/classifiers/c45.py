@@ -1,0 +1,100 @@
+"""Quinlan's C4.5 decision tree, with the defaults of Weka's J48.
+
+Departure: J48 treats numbers within 1e-5 of each other as equal, which depends on their units;
+here only equal numbers are.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..data.align import as_trained
+from ..data.dataset import Dataset
+from ..data.schema import Schema
+from ..errors import check_number
+from ..randomness import Rng
+from ..records import Array, record
+from .c45_grow import grow, prune
+
+
+@record
+class Tree:
+    """Nodes stored parents first, with the children of a node side by side."""
+
+    schema: Schema
+    column: Array  # the column that each node tests; -1 at a leaf
+    threshold: Array  # values up to it take the first branch; NaN for a branch per level
+    first_child: Array
+    branches: Array
+    counts: Array  # nodes x classes: the training weight that arrives
+
+    def probabilities(self, encoded: Array) -> Array:
+        parent = np.append(0, np.repeat(np.arange(len(self.column)), self.branches))
+        size = self.counts.sum(axis=1)
+        speaks = np.where(size > 0, np.arange(len(size)), parent)  # an empty leaf's parent answers
+        answer = self.counts[speaks] / np.maximum(size[speaks], 1e-300)[:, None]
+        p = np.zeros((len(answer.T), len(encoded)))
+        pending = [(0, np.arange(len(encoded)), np.ones(len(encoded)))]
+        while pending:
+            node, rows, share = pending.pop()
+            if self.column[node] < 0:
+                for p_class, value in zip(p, answer[node]):
+                    p_class[rows] += share * value
+                continue
+            values = encoded[:, self.column[node]][rows]
+            missing, cut = np.isnan(values), self.threshold[node]
+            branch = values if np.isnan(cut) else (values > cut) + 0 * values
+            for b in range(self.branches[node]):
+                child = self.first_child[node] + b
+                if len(goes := np.flatnonzero((branch == b) | missing)):
+                    part = np.where(missing.take(goes), size[child] / (size[node] or 1), 1)
+                    pending.append((child, rows.take(goes), share.take(goes) * part))
+        return p.T
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines(0, "")) if self.column[0] >= 0 else self._verdict(0)
+
+    def _lines(self, node: int, indent: str) -> Iterator[str]:
+        column = self.schema.columns[self.column[node]]
+        tests = [f"= {level}" for level in column.levels or ()]
+        tests = tests or [f"{sign} {self.threshold[node]:.10g}" for sign in ("<=", ">")]
+        for child, test in enumerate(tests, self.first_child[node]):
+            if self.column[child] < 0:
+                yield f"{indent}{column.name} {test}: {self._verdict(child, node)}"
+            else:
+                yield f"{indent}{column.name} {test}"
+                yield from self._lines(child, indent + "|   ")
+
+    def _verdict(self, node: int, parent: int = 0) -> str:
+        counts = self.counts[node]
+        label = self.schema.classes[(counts if counts.any() else self.counts[parent]).argmax()]
+        wrong = round(counts.sum() - counts.max(), 2)
+        return f"{label} ({round(counts.sum(), 2):g}{f', {wrong:g} wrong' * bool(wrong)})"
+
+
+def fit_c45(
+    data: Dataset,
+    *,
+    min_rows: float = 2,
+    confidence: float = 0.25,
+    pruned: bool = True,
+    raising: bool = True,
+    rng: Rng = None,
+) -> Tree:
+    """Grow until no test gives two branches `min_rows`; a lower `confidence` prunes harder."""
+    check_number("min_rows", min_rows)
+    check_number("confidence", confidence, most=0.5)
+    data = as_trained(data)
+    root = grow(data, min_rows)
+    nodes = [prune(root, data, confidence, raising=raising) if pruned else root]
+    for node in nodes:  # breadth first: the list grows as it is read
+        nodes.extend(node.children)
+    branches = np.array([len(node.children) for node in nodes])
+    return Tree(
+        data.schema,
+        np.array([node.column if node.children else -1 for node in nodes]),
+        np.array([node.threshold if node.children else np.nan for node in nodes]),
+        1 + np.cumsum(branches) - branches,
+        branches,
+        np.array([node.counts for node in nodes], dtype=float),
+    )

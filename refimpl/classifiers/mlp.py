@@ -1,0 +1,76 @@
+"""A multilayer perceptron: one hidden layer of tanh units on standardised columns.
+
+It stops on training loss, never on accuracy, which an imbalanced table satisfies at once.
+"""
+
+import numpy as np
+
+from ..data.align import as_trained
+from ..data.dataset import Dataset
+from ..data.design import Design, fit_design
+from ..data.schema import Schema
+from ..randomness import Rng, generator
+from ..records import Array, record
+from .backprop import Layers, Training, forward, progress, train
+from .model import over_all_classes, present_classes
+from .softmax import from_logits, with_ones
+
+SETTLED = 0.02  # the most by which the last tenth of the epochs may still lower the loss
+
+
+@record
+class Mlp:
+    """Log odds against the first class: `bias + second @ tanh(first @ [1, design(row)])`."""
+
+    schema: Schema
+    design: Design
+    present: Array  # the classes that had training rows
+    first: Array  # hidden units x (bias, design columns)
+    second: Array  # later present classes x hidden units
+    bias: Array
+    ridge: float
+    loss_curve: Array
+    converged: bool
+
+    @property
+    def layers(self) -> Layers:
+        return self.first[None], self.second[None], self.bias[None, :, None]
+
+    def probabilities(self, encoded: Array) -> Array:
+        _, logits = forward(self.layers, with_ones(self.design(encoded)))
+        return over_all_classes(from_logits(logits[0]), self.present, self.schema)
+
+
+def fit_mlp(
+    data: Dataset,
+    *,
+    hidden: int = Training.hidden,
+    epochs: int = Training.epochs,
+    batch: int | None = Training.batch,
+    rate: float = Training.rate,
+    ridge: float = Training.ridge,
+    patience: int = Training.patience,
+    rng: Rng,
+) -> Mlp:
+    """Train one network. `Training` explains the settings."""
+    training = Training(hidden, epochs, batch, rate, ridge, patience)
+    data = as_trained(data)
+    return fit_mlp_stack(data, data.weights[None], rng, training)[0]
+
+
+def fit_mlp_stack(data: Dataset, weights: Array, rng: Rng, training: Training) -> list[Mlp]:
+    """One network for each row of `weights`, on data that has been through `as_trained`."""
+    design = fit_design(data)
+    present, targets = present_classes(data)
+    inputs = with_ones(design(data.encoded))
+    (first, second, bias), curves = train(inputs, targets[1:], weights, generator(rng), training)
+    losses = [curve[~np.isnan(curve)] for curve in curves.T]
+    shared, ridge = (data.schema, design, present), float(training.ridge)
+    return [
+        Mlp(*shared, first[i], second[i], bias[i, :, 0], ridge, loss, _settled(loss))
+        for i, loss in enumerate(losses)
+    ]
+
+
+def _settled(loss: Array) -> bool:
+    return len(loss) > 1 and bool(progress(loss, max(1, len(loss) // 10)) <= SETTLED)

@@ -1,0 +1,49 @@
+"""From scores to probabilities. Classes run along the second-last axis and rows along the last.
+
+A logit is a class's score less the first class's, so two classes need one logit.
+"""
+
+import numpy as np
+
+from ..records import Array
+
+
+def softmax(scores: Array) -> Array:
+    """exp(score), normalised over the classes."""
+    p: Array = np.exp(scores - scores.max(axis=-2, keepdims=True))
+    p /= p.sum(axis=-2, keepdims=True)
+    return p
+
+
+def from_logits(logits: Array) -> Array:
+    """The probabilities of all classes."""
+    return softmax(_scores(logits))
+
+
+def later_classes(logits: Array) -> Array:
+    """The probabilities of the classes that have a logit."""
+    if logits.shape[-2] != 1:
+        return from_logits(logits)[..., 1:, :]
+    p: Array = np.tanh(logits * 0.5)  # the logistic function, in a form that cannot overflow
+    p += 1
+    p *= 0.5
+    return p
+
+
+def cross_entropy(logits: Array, targets: Array) -> Array:
+    """Each row's loss, given the targets of the classes that have a logit."""
+    top = logits.max(axis=-2, initial=0)
+    total = np.exp(-top) + np.exp(logits - top[..., None, :]).sum(axis=-2)
+    return np.asarray(top + np.log(total) - (targets * logits).sum(axis=-2))
+
+
+def _scores(logits: Array) -> Array:
+    first = np.zeros((*logits.shape[:-2], 1, logits.shape[-1]), dtype=logits.dtype)
+    return np.concatenate([first, logits], axis=-2)
+
+
+def with_ones(z: Array) -> Array:
+    """Columns x rows, under a first row of ones that carries the intercept."""
+    inputs = np.ones((z.shape[1] + 1, len(z)))
+    inputs[1:] = z.T
+    return inputs
