@@ -1,0 +1,1 @@
+"""The sampler contract and provenance, one file per method."""

@@ -1,0 +1,66 @@
+"""Removing the rows that their neighbours outvote.
+
+Edited nearest neighbours (Wilson 1972), its repeated and all-k forms (Tomek 1976), and the
+neighbourhood cleaning rule (Laurikkala 2001). The rarest class is spared unless `every_class`.
+"""
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..errors import check_count
+from ..neighbours.space import space_of
+from ..randomness import Rng
+from ..records import Array
+from .resampled import Resampled, in_rarest, remove
+
+
+def edited_nearest_neighbours(
+    data: Dataset, *, k: int = 3, every_class: bool = False, scale: bool = True, rng: Rng = None
+) -> Resampled:
+    """Remove each row whose k nearest hold more of some other class than of its own."""
+    removable = ~in_rarest(data) | every_class
+    return remove(data, _outvoted(data, _neighbours(data, k, scale)) & removable)
+
+
+def all_knn(data: Dataset, *, k: int = 3, scale: bool = True, rng: Rng = None) -> Resampled:
+    """Remove each row that is outvoted by its nearest 1, or 2, ... or k."""
+    removable, near = ~in_rarest(data), _neighbours(data, k, scale)
+    outvoted = [_outvoted(data, near[:, : count + 1]) for count in range(k)]
+    return remove(data, np.any(outvoted, axis=0) & removable)
+
+
+def repeated_edited_nearest_neighbours(
+    data: Dataset, *, k: int = 3, scale: bool = True, rng: Rng = None
+) -> Resampled:
+    """Edit until nothing changes."""
+    removable, near = ~in_rarest(data), _neighbours(data, k, scale)
+    space, gone = space_of(data, scale=scale), np.zeros(len(data), dtype=bool)
+    while (outvoted := _outvoted(data, near) & removable & ~gone).any():
+        gone |= outvoted
+        if np.count_nonzero(~gone) <= near.shape[1]:
+            break
+        bereft = np.flatnonzero(gone[near].any(axis=1) & removable & ~gone)
+        near[bereft] = space.neighbours(bereft, near.shape[1], among=np.flatnonzero(~gone))
+    return remove(data, gone)
+
+
+def neighbourhood_cleaning(
+    data: Dataset, *, k: int = 3, scale: bool = True, rng: Rng = None
+) -> Resampled:
+    """Edit, and also remove the neighbours that outvote a row of the rarest class."""
+    is_rare, near = in_rarest(data), _neighbours(data, k, scale)
+    unwanted = _outvoted(data, near)
+    unwanted[near[unwanted & is_rare]] = True
+    return remove(data, unwanted & ~is_rare)
+
+
+def _neighbours(data: Dataset, k: int, scale: bool) -> Array:
+    check_count("k", k)
+    everyone = np.arange(len(data))
+    return space_of(data, scale=scale).neighbours(everyone, k, among=everyone).copy()
+
+
+def _outvoted(data: Dataset, near: Array) -> Array:
+    labels = data.class_index[near.T]
+    votes = np.array([(labels == c).sum(axis=0) for c in range(len(data.classes))])
+    return np.asarray(votes.max(axis=0) > (labels == data.class_index).sum(axis=0))

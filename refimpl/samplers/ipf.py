@@ -1,0 +1,32 @@
+"""The iterative-partitioning filter (Khoshgoftaar and Rebours 2007).
+
+Split the rows into parts, fit C4.5 on each, and remove the rows that most of the trees get wrong.
+Stop after three rounds in a row that each remove under 1% of the rows there were at first.
+"""
+
+import numpy as np
+
+from ..classifiers.c45 import fit_c45
+from ..classifiers.model import held_out_proba
+from ..data.dataset import Dataset, check_dataset
+from ..data.folds import deal
+from ..errors import check_count
+from ..randomness import Rng, generator
+from .resampled import Resampled, remove
+
+QUIET_ROUNDS, QUIET_SHARE = 3, 0.01
+
+
+def partition_filter(data: Dataset, *, parts: int = 9, rng: Rng) -> Resampled:
+    """Remove noisy rows of any class."""
+    check_dataset(data)
+    check_count("parts", parts, 2)
+    draw, gone, quiet = generator(rng), np.zeros(len(data), dtype=bool), 0
+    while quiet < QUIET_ROUNDS and np.count_nonzero(~gone) >= parts:
+        rest = data[~gone]
+        part = deal(rest.class_index, parts, draw)
+        votes = [held_out_proba(fit_c45(rest[part == i]), rest).argmax(1) for i in range(parts)]
+        noisy = (np.array(votes) != rest.class_index).sum(axis=0) > parts / 2
+        gone[~gone] = noisy
+        quiet = quiet + 1 if noisy.sum() < QUIET_SHARE * len(data) else 0
+    return remove(data, gone)

@@ -1,0 +1,47 @@
+"""ProWSyn, proximity-weighted synthetic oversampling (Barua, Islam and Murase 2013).
+
+Peel the class into levels: the first holds its rows that are among the k nearest to any row of
+another class, the second the same for what remains, and the last the rest. A row at level i (from
+0) is a base in proportion to exp(-theta * i), with any other row of its level as the neighbour.
+"""
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..errors import check_count, check_number
+from ..randomness import Rng
+from ..records import Array
+from .origins import Interpolated
+from .resampled import Resampled
+from .smote import Task, apportion, interpolate
+
+
+def prowsyn(
+    data: Dataset,
+    *,
+    ratio: float = 1.0,
+    k: int = 5,
+    levels: int = 5,
+    theta: float = 1.0,
+    scale: bool = True,
+    rng: Rng,
+) -> Resampled:
+    """Interpolate within layers of the class, most of all in the layer next to the border."""
+    check_count("levels", levels)
+    check_number("theta", theta, zero=True)
+
+    def plan(task: Task) -> Interpolated:
+        others, left = np.delete(np.arange(len(data)), task.rows), task.rows
+        layers: list[Array] = []
+        while len(left) and len(layers) < levels - 1:
+            layers.append(np.flatnonzero(np.bincount(task.space.near(others, left, k)[0].ravel())))
+            left = np.setdiff1d(left, layers[-1], assume_unique=True)
+        rows, sizes = np.concatenate([*layers, left]), np.array([*map(len, layers), len(left)])
+        level = np.repeat(np.arange(len(sizes)), sizes)
+        bases = np.repeat(np.arange(len(rows)), apportion(np.exp(-theta * level), task.count))
+        start, size = (np.cumsum(sizes) - sizes)[level[bases]], sizes[level[bases]]
+        ahead = 1 + (task.rng.random(task.count) * (size - 1)).astype(np.intp)
+        partners = start + (bases - start + ahead) % size
+        return Interpolated(rows[bases], rows[partners], task.rng.random(task.count))
+
+    return interpolate(data, plan, ratio, k, scale, rng)

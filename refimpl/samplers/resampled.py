@@ -1,0 +1,102 @@
+"""The sampler contract: `sample(data, *, rng, ...) -> Resampled`."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
+
+import numpy as np
+
+from ..data.dataset import Dataset, check_dataset
+from ..errors import check_number
+from ..limits import check_size
+from ..records import Array, record
+from .origins import Copied, Origin
+
+
+@record
+class Resampled:
+    """`data` holds the input's rows `kept`, in order, and then the new rows."""
+
+    data: Dataset
+    kept: Array
+    origin: Origin
+    notes: tuple[str, ...]  # every departure from what was asked
+
+
+Sampler: TypeAlias = Callable[..., Resampled]
+
+
+def build(
+    data: Dataset, origin: Origin, *, kept: Array | None = None, notes: Iterable[str] = ()
+) -> Resampled:
+    """Put the rows that `origin` plans after the kept ones (by default, all)."""
+    old = data if kept is None else data[kept]
+    kept, count = np.arange(len(data)) if kept is None else kept, len(old)
+    check_size(count + len(origin.base), len(data.names), "the resampled table")
+    encoded = np.empty((count + len(origin.base), len(data.names)), order="F")
+    encoded[:count] = old.encoded
+    for j, column in enumerate(data.schema.columns if len(origin.base) else ()):
+        values = origin.column(data, j)
+        # To the nearest, which on a segment between whole numbers errs equally up and down.
+        encoded[count:, j] = np.rint(values) if column.whole else values
+    source = np.concatenate([kept, origin.base])
+    real = np.concatenate([old.real, np.zeros(len(origin.base), dtype=bool)])
+    groups = None if data.groups is None else data.groups.take(source)
+    class_index, weights = data.class_index.take(source), data.weights.take(source)
+    result = Dataset(encoded, class_index, data.schema, weights, real, groups)
+    return Resampled(result, kept, origin, tuple(dict.fromkeys(notes)))
+
+
+def remove(data: Dataset, unwanted: Array, notes: Iterable[str] = ()) -> Resampled:
+    """Drop the rows in a mask or list, except those of a class that would have none left."""
+    keep = np.ones(len(data), dtype=bool)
+    keep[unwanted] = False
+    left = np.bincount(data.class_index[keep], minlength=len(data.classes))
+    for c in np.flatnonzero((left == 0) & (data.counts > 0)):
+        keep[data.class_index == c] = True
+        notes = (*notes, f"class {data.classes[c]!r} would have lost every row, so it kept them")
+    return build(data, Copied(np.empty(0, dtype=np.intp)), kept=np.flatnonzero(keep), notes=notes)
+
+
+def shortfalls(data: Dataset, ratio: float) -> list[tuple[Array, int]]:
+    """The rows of each class below `round(ratio * largest)`, and how many more it needs."""
+    check_ratio(data, ratio)
+    counts = data.counts.tolist()
+    goal = round(ratio * max(counts))
+    return [(data.rows_of(c), goal - n) for c, n in enumerate(counts) if 0 < n < goal]
+
+
+def surpluses(data: Dataset, ratio: float) -> list[tuple[Array, int]]:
+    """The rows of each class above `round(smallest / ratio)`, and how many it may keep."""
+    check_ratio(data, ratio)
+    counts = data.counts.tolist()
+    goal = round(min(min(filter(None, counts)) / ratio, len(data)))
+    return [(data.rows_of(c), goal) for c, n in enumerate(counts) if n > goal]
+
+
+def check_ratio(data: Dataset, ratio: float) -> None:
+    """Refuse what is not a Dataset, or not a smaller size over a larger."""
+    check_dataset(data)
+    check_number("ratio", ratio, most=1)
+
+
+def in_rarest(data: Dataset) -> Array:
+    """Which rows are of the rarest class."""
+    return np.asarray(rarest(data) == data.class_index)
+
+
+def rarest(data: Dataset) -> int:
+    """The class with the fewest real rows, among those present; the positive one on a tie."""
+    check_dataset(data)
+    real = np.bincount(data.class_index[data.real], minlength=len(data.classes))
+    present = np.flatnonzero(data.counts).tolist()
+    return int(min(present, key=lambda c: (real[c] or np.inf, c != data.schema.positive_index)))
+
+
+def label_of(data: Dataset, rows: Array) -> str:
+    """The class of some rows, for a message."""
+    return f"class {data.classes[data.class_index[rows[0]]]!r}"
+
+
+def joined(parts: Iterable[Array], dtype: type = np.intp) -> Array:
+    """The parts end to end, of which there may be none."""
+    return np.concatenate([np.empty(0, dtype=dtype), *parts])

@@ -1,0 +1,34 @@
+"""SVM-SMOTE, the borderline oversampling of Nguyen, Cooper and Kamei (2011).
+
+The bases are the class's support vectors. One with fewer than half of its m nearest rows in other
+classes extrapolates away from its neighbour (a negative gap); the rest interpolate.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..classifiers.svm import fit_svm
+from ..data.dataset import Dataset
+from ..errors import check_count
+from ..randomness import Rng, in_turn
+from .origins import Interpolated
+from .resampled import Resampled
+from .smote import Task, interpolate
+
+
+def svm_smote(
+    data: Dataset, *, ratio: float = 1.0, k: int = 5, m: int = 10, scale: bool = True, rng: Rng
+) -> Resampled:
+    """SMOTE from the support vectors of `fit_svm` with its default settings."""
+    check_count("m", m)
+
+    def plan(task: Task) -> Interpolated:
+        support = np.flatnonzero(np.isin(task.rows, fit_svm(data).support))
+        if len(support) == 0:
+            return task.instead("no row is a support vector")
+        bases = in_turn(support, task.count, task.rng)
+        inward = task.from_bases(bases)
+        return replace(inward, gap=np.where(task.strangers(m)[bases] < 0.5, -1, 1) * inward.gap)
+
+    return interpolate(data, plan, ratio, k, scale, rng)

@@ -1,0 +1,89 @@
+"""SMOTE-NC and SMOTE-N as Chawla et al. (2002) give them: categories by majority vote.
+
+SMOTE-NC counts a differing category as the median standard deviation of the class's numeric
+columns, and the k neighbours vote. SMOTE-N, for categories only, measures by the value difference
+metric, and the row votes with its neighbours. A tie goes to the nearest voter. Departure: with
+more than two classes, levels differ by the Euclidean distance of their class frequencies.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.dataset import Dataset, check_dataset
+from ..data.design import fit_scaling
+from ..data.values import translate
+from ..errors import InputError, listing
+from ..neighbours.space import Space
+from ..randomness import Rng
+from ..records import Array, record
+from .origins import Interpolated, most_common
+from .resampled import Resampled, build, joined
+from .smote import Task, merged, tasks
+
+
+@record
+class Voted:
+    """Numbers as in `segments`; each category by the vote of the base's voters."""
+
+    segments: Interpolated
+    voter: Array  # input rows, nearest first
+    votes_for: Array  # the base that each of them votes for
+
+    @property
+    def base(self) -> Array:
+        return self.segments.base
+
+    def column(self, data: Dataset, j: int) -> Array:
+        if data.schema.columns[j].levels is None:
+            return self.segments.column(data, j)
+        return most_common(data.encoded[self.voter, j], self.votes_for, len(data)).take(self.base)
+
+
+def smote_nc(
+    data: Dataset, *, ratio: float = 1.0, k: int = 5, scale: bool = True, rng: Rng
+) -> Resampled:
+    """SMOTE for mixed columns, with each category the most common among the neighbours."""
+    notes: list[str] = []
+    work = [_with_median_penalty(task) for task in tasks(data, ratio, k, scale, rng, notes)]
+    return _vote(data, work, [task.neighbours() for task in work], notes)
+
+
+def smote_n(data: Dataset, *, ratio: float = 1.0, k: int = 5, rng: Rng) -> Resampled:
+    """SMOTE for categories only: each is the most common among a row and its neighbours."""
+    check_dataset(data)
+    if numeric := [c.name for c in data.schema.columns if c.levels is None]:
+        raise InputError(f"smote_n needs categories only, but {listing(numeric, 3)} is numeric")
+    notes: list[str] = []
+    space = _value_differences(data)
+    work = [replace(task, space=space) for task in tasks(data, ratio, k, False, rng, notes)]
+    return _vote(data, work, [np.column_stack([t.rows, t.neighbours()]) for t in work], notes)
+
+
+def _vote(data: Dataset, work: list[Task], voters: list[Array], notes: list[str]) -> Resampled:
+    owners = joined(np.repeat(task.rows, near.shape[1]) for task, near in zip(work, voters))
+    origin = Voted(merged([task.plain() for task in work]), joined(map(np.ravel, voters)), owners)
+    return build(data, origin, notes=notes)
+
+
+def _with_median_penalty(task: Task) -> Task:
+    """Dividing the numbers by the median is the same as charging it for each category."""
+    space = task.space
+    _, factor = fit_scaling(space.points(task.rows)[:, ~space.categorical])
+    median = np.median(1 / factor[factor > 0]) if factor.any() else 1.0
+    factor = np.where(space.categorical, 1, space.factor / median)
+    return replace(task, space=replace(space, factor=factor))
+
+
+def _value_differences(data: Dataset) -> Space:
+    """Each level as the frequencies of the classes among the rows that have it."""
+    axes, classes = [], len(data.classes)
+    for column, codes in zip(data.schema.columns, data.encoded.T):
+        size = len(column.levels or ())
+        cell = np.fmin(codes, size).astype(np.intp) * classes + data.class_index
+        counts = np.bincount(cell, minlength=(size + 1) * classes).reshape(-1, classes)[:size]
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        axes += [translate(codes, share) for share in shares.T[classes == 2 :]]
+    return Space(
+        np.array(axes).T, np.zeros(len(axes), bool), np.zeros(len(axes)), np.ones(len(axes))
+    )
