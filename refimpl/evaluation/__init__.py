@@ -1,0 +1,1 @@
+"""Cross-validation, comparison, statistics, thresholds and calibration."""

@@ -1,0 +1,112 @@
+"""Which rows train and which test, and running work over those splits in any executor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from ..classifiers.out_of_fold import inner_folds
+from ..data.align import align
+from ..data.dataset import Dataset, check_real
+from ..data.folds import assign_folds
+from ..errors import InputError, check_count
+from ..randomness import Rng, root_seed, stream
+from ..records import Array, record
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+T = TypeVar("T")
+Progress = Callable[[int, int], None]
+TEST_PARTS = 20  # a separate test set is cut into parts only to estimate uncertainty
+
+
+@record
+class Splits:
+    """Repeated folds of `data`; or all of `data` against a separate `test` set."""
+
+    data: Dataset
+    test: Dataset | None
+    fold: Array  # repeats x scored rows
+    seed: int
+
+    @property
+    def scored(self) -> Dataset:
+        """The rows that get predictions."""
+        return self.data if self.test is None else self.test
+
+    @property
+    def folds(self) -> int:
+        return int(self.fold.max()) + 1
+
+    @property
+    def keys(self) -> list[tuple[int, int]]:
+        """(repeat, fold) of each fit."""
+        count = self.folds if self.test is None else 1
+        return [(repeat, f) for repeat in range(len(self.fold)) for f in range(count)]
+
+    @property
+    def test_over_train(self) -> float:
+        return 1 / (self.folds - 1) if self.test is None else 0
+
+    def held_out(self, key: tuple[int, int]) -> Array:
+        """The scored rows that one fit predicts."""
+        return np.flatnonzero((self.fold[key[0]] == key[1]) | (self.test is not None))
+
+    def rows(self, key: tuple[int, int]) -> tuple[Dataset, Dataset]:
+        """Training and test rows."""
+        if self.test is not None:
+            return self.data, self.test
+        return self.data[self.fold[key[0]] != key[1]], self.data[self.held_out(key)]
+
+    def rng(self, key: tuple[int, int]) -> np.random.Generator:
+        """A fit's own stream, so that it gives the same numbers wherever and whenever it runs."""
+        return stream(self.seed, 1, *key)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(
+            f"class {label!r} has {count} rows for {self.folds} folds, so some folds lack it "
+            "and give no AUC"
+            for label, count in zip(self.data.classes, self.data.counts)
+            if count < self.folds and self.test is None
+        )
+
+
+def make_splits(
+    data: Dataset, folds: int, repeats: int, rng: Rng, test: Dataset | None = None
+) -> Splits:
+    """Cut the folds once, for every method to share."""
+    check_real(data)
+    check_count("repeats", repeats)
+    seed = root_seed(rng)
+    if test is None:
+        fold = [assign_folds(data, folds, rng=stream(seed, 0, r)) for r in range(repeats)]
+        return Splits(data, None, np.array(fold), seed)
+    check_real(test)
+    if data.groups is not None and test.groups is not None:
+        shared = set(data.groups.tolist()) & set(test.groups.tolist())
+        if shared:
+            raise InputError(f"{len(shared):,} groups have rows in both the data and the test set")
+    test = align(test, data.schema)
+    parts = min(TEST_PARTS, max(2, int(test.counts[test.counts > 0].min())))
+    return Splits(data, test, inner_folds(test, parts, seed)[None], seed)
+
+
+def run_all(
+    jobs: Sequence[Callable[[], T]], executor: Executor | None, progress: Progress | None
+) -> list[T]:
+    """The jobs' results in order. If one raises, or is interrupted, the rest are cancelled."""
+    futures = [executor.submit(job) for job in jobs] if executor else []
+    results = []
+    try:
+        for finish in [future.result for future in futures] or jobs:
+            results.append(finish())
+            if progress:
+                progress(len(results), len(jobs))
+    finally:
+        for future in futures[len(results) :]:
+            future.cancel()
+    return results
