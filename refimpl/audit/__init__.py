@@ -1,0 +1,1 @@
+"""Independent checks of resampled rows and fitted models."""

@@ -1,0 +1,128 @@
+"""Finding two rows between which a third lies, with no provenance to go by.
+
+Seen from a point on a segment, the two ends lie in opposite directions. So among the point's
+nearest rows, the pairs whose line passes closest are tried first, each by an exact test: is there
+one gap that every column allows, within its tolerance? Rows that stay unexplained get a wider look.
+"""
+
+import numpy as np
+
+from ..data.design import fit_scaling
+from ..neighbours.search import search
+from ..records import Array, record
+from .precision import SINGLE
+
+STAGES = ((3, 12), (12, 48), (32, 256), (256, 20_000))  # near ends x far ends
+EFFORT = 2e8  # pairs tried in a later stage; beyond it, a sample must show that the stage pays
+TRIES = 3
+
+
+@record
+class Segments:
+    """For each point, its two ends (-1 where none were found) and the gap from the first."""
+
+    first: Array
+    second: Array
+    gap: Array
+    chance: Array  # that a point between the same ends in one column would fit the rest by luck
+    columns: Array  # in how many columns the ends clearly differ
+
+
+def find_segments(
+    points: Array, slack: Array, ends: Array, *, own: Array | None = None, stages: int = len(STAGES)
+) -> Segments:
+    """Search `ends` for each point, given its tolerance. `own` is the point's index among them."""
+    found = np.full((2, len(points)), -1)
+    gap, chance, columns = np.full(len(points), np.nan), np.ones(len(points)), np.zeros(len(points))
+    centre, factor = fit_scaling(ends) if ends.size else (np.empty(0), np.empty(0))
+
+    def attempt(rows: Array, scale: Array, near: int, far: int) -> None:
+        there, step = (ends - centre) * scale, max(1, 2**21 // (far * max(near, len(scale))))
+        here = ((points[rows] - centre) * scale).clip(-1e15, 1e15)
+        step = min(step, len(rows))
+        for batch in np.array_split(np.arange(len(rows)), -(-len(rows) * far // 2**21)):
+            nearby = search(there, here[batch], far, np.zeros(len(scale), dtype=bool))[0]
+            for at in range(0, len(batch), step):
+                part, index = rows[batch[at : at + step]], nearby[at : at + step]
+                rays = there[index] - here[batch[at : at + step], None]
+                skip = index == (-1 if own is None else own[part, None])
+                for i, j in _likeliest(rays, near, skip):
+                    each = np.arange(len(part))
+                    a, b = index[each, i], index[each, j]
+                    fit = _fit(points[part], slack[part], ends[a], ends[b])
+                    new = ~np.isnan(fit[0]) & (found[0, part] < 0) & ~skip[each, i] & ~skip[each, j]
+                    found[:, part[new]] = a[new], b[new]
+                    gap[part[new]], chance[part[new]], columns[part[new]] = (f[new] for f in fit)
+
+    raw = np.full(len(factor), factor[factor > 0].min() if factor.any() else 1)
+    for stage, (near, far) in enumerate(STAGES[:stages] if ends.size else ()):
+        near, far = min(near, len(ends)), min(far, len(ends))
+        for scale in (factor, raw):
+            left = np.flatnonzero(found[0] < 0)
+            if stage and len(left) * near * far > EFFORT / 8:
+                sample = left[:: -(-len(left) // max(8, int(EFFORT / 8 / near / far)))]
+                attempt(sample, scale, near, far)
+                pays = 10 * np.count_nonzero(found[0, sample] >= 0) > len(sample)
+                left = (
+                    np.setdiff1d(left, sample)
+                    if pays or len(left) * near * far < EFFORT
+                    else left[:0]
+                )
+            if len(left):
+                attempt(left, scale, near, far)
+        if near == len(ends):
+            break
+    return Segments(found[0], found[1], gap, chance, columns)
+
+
+def _likeliest(rays: Array, near: int, skip: Array) -> list[tuple[Array, Array]]:
+    """From points x ends x columns, the few pairs whose segment passes closest to the point."""
+    known = ~np.isnan(rays)
+    rays = np.where(known, rays, 0)
+    squares = rays * rays
+    dot = rays[:, :near] @ rays.swapaxes(1, 2)
+    if known.all():
+        second = squares.sum(axis=2)[:, None]
+        first = second.swapaxes(1, 2)[:, :near]
+    else:  # where the far end has no value, the point must have the near end's
+        second = known[:, :near] @ squares.swapaxes(1, 2)
+        first = squares[:, :near].sum(axis=2)[..., None]
+    towards = np.maximum(first - dot, 0)
+    miss = first - towards * np.minimum(towards / np.maximum(first + second - 2 * dot, 1e-300), 1)
+    miss += 1e-13 * (first + second)  # of two equally good segments, the shorter
+    if skip.any():
+        miss[skip[:, :near, None] | skip[:, None]] = np.inf
+    flat, pairs = miss.reshape(len(miss), -1), []
+    for _ in range(TRIES):
+        i, j = np.divmod(flat.argmin(axis=1), rays.shape[1])
+        pairs.append((i, j))
+        miss[np.arange(len(miss)), i, j] = np.inf
+        miss[np.flatnonzero(j < near), j[j < near], i[j < near]] = np.inf
+    return pairs
+
+
+def _fit(z: Array, slack: Array, a: Array, b: Array) -> tuple[Array, Array, Array]:
+    """The gap from `a` that fits (NaN if none does), and the strength of the evidence."""
+    span, offset = b - a, z - a
+    slack = slack + SINGLE * np.abs(np.nan_to_num(span))
+    moves = np.abs(span) > 1e-3 * slack + 1e-140
+    safe = np.where(moves, span, 1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        middle, width = offset / safe, slack / np.abs(safe)
+        low = np.fmax.reduce(np.where(moves, middle - width, 0), axis=1, initial=0)
+        high = np.fmin.reduce(np.where(moves, middle + width, 1), axis=1, initial=1)
+    # A value that one end lacks comes from the other, and is missing only if an end's is.
+    still = ~moves & ~(np.abs(z - np.where(np.isnan(a), b, a)) <= slack)
+    wrong = np.where(np.isnan(z), ~np.isnan(span), still).any(axis=1)
+    odds = np.where(moves, np.minimum(2 * width, 1), 1)
+    inside = (low > 0) & (high < 1)
+    chance = np.where(inside, np.sort(odds, axis=1)[:, 1:].prod(axis=1), 1)
+    gap = np.where((low <= high) & ~wrong, (np.minimum(low, 1) + np.maximum(high, 0)) / 2, np.nan)
+    return gap, chance, np.count_nonzero(odds < 0.1, axis=1)
+
+
+def is_telling(found: Segments, width: int) -> Array:
+    """Which fits are too exact for luck. Rows on a lattice often line up in two columns."""
+    return np.asarray(
+        (found.chance < (1e-7 if width > 2 else 1e-4)) & (found.columns >= min(3, width))
+    )

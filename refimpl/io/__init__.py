@@ -1,0 +1,1 @@
+"""Tables, networks, saved models and bundled data."""

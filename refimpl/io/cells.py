@@ -1,0 +1,47 @@
+"""What one cell's text means, and how text is written so that it stays text."""
+
+import re
+
+from ..data.values import is_number
+
+MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "#n/a", "<na>"})
+DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
+
+
+def clean(cell: str) -> str:
+    """Without outer spaces, single quotes, or the apostrophe that guards a formula."""
+    text = cell.strip()
+    if not text.startswith("'"):
+        return text
+    inner = text[1:-1]
+    if len(text) > 1 and text.endswith("'") and "'" not in inner and not is_formula(inner):
+        return inner.strip()
+    return text[1:] if is_formula(text.lstrip("'")) else text
+
+
+def is_missing(text: str) -> bool:
+    """Whether a cleaned cell is one of the usual markers. `None` is a level."""
+    return text.casefold() in MISSING
+
+
+def is_numeral(text: str) -> bool:
+    """Whether a cleaned cell is a number, with a decimal point or comma."""
+    return is_number(text) or bool(DECIMAL_COMMA.fullmatch(text))
+
+
+def is_formula(text: str) -> bool:
+    """Whether a spreadsheet would run it. Numbers, and grades such as `++` or `+/-`, are safe."""
+    text = text.strip()
+    if not text.startswith(("=", "+", "-", "@")):
+        return False
+    return bool(text.strip("+-/ ")) and not (is_numeral(text) and any(map(str.isdigit, text)))
+
+
+def guarded(cell: str) -> str:
+    """A cell that was read from a file, safe to write: an apostrophe marks a formula as text."""
+    return "'" + cell.strip() if is_formula(cell) else cell
+
+
+def as_cell(text: str) -> str:
+    """A value's text, such that `clean` gives it back."""
+    return "'" + text if is_formula(text.lstrip("'")) else text

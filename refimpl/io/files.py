@@ -1,0 +1,105 @@
+"""Text in and out of files. A file is written whole or not at all."""
+
+import gzip
+import os
+import sys
+import zlib
+from importlib import resources
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import InputError, listing
+from ..limits import MAX_FILE_BYTES
+
+if TYPE_CHECKING:
+    from importlib.resources.abc import Traversable
+
+Source = str | os.PathLike[str]
+
+BUNDLED = {
+    "hypothyroid": "thyroid tests, Garavan Institute (UCI)",
+    "hepatitis": "survival of hepatitis patients (UCI)",
+    "haberman": "five-year survival after breast cancer surgery (UCI)",
+    "spectf": "cardiac SPECT images (UCI)",
+    "bone-marrow": "relapse after a bone marrow transplant in children (UCI)",
+    "asia": "synthetic: drawn from the published Asia network",
+    "border": "synthetic stand-in: a clear but thinly populated border",
+    "corner": "synthetic stand-in: a minority corner, and noise deep in the majority",
+    "carotid95": "synthetic stand-in: carotid geometries, top 5% of wall shear stress",
+    "carotid99": "synthetic stand-in: carotid geometries, top 1% of wall shear stress",
+}
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def is_bundled(source: Source) -> bool:
+    """Whether a name means a bundled table. A file of that name comes first."""
+    return isinstance(source, str) and source in BUNDLED and not Path(source).is_file()
+
+
+def read_text(source: Source, encoding: str = "utf-8") -> str:
+    """A file, a bundled table or standard input ("-"), perhaps gzipped, with "\\n" line ends."""
+    try:
+        raw = _bundled(str(source)).read_bytes() if is_bundled(source) else _read_bytes(source)
+    except FileNotFoundError:
+        bare = Path(source).suffix == ""
+        hint = f"; the bundled tables are {listing(list(BUNDLED), 20)}" if bare else ""
+        raise InputError(f"{source}: there is no such file{hint}") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{source}: cannot be read: {error}") from None
+    if raw.startswith(WORKBOOKS):
+        raise InputError(f"{source} is a workbook or an archive; save the sheet as CSV")
+    advice = "name its encoding with --encoding, such as cp1252 or utf-16"
+    try:
+        text = raw.decode(encoding).removeprefix("\ufeff")
+    except UnicodeError:
+        raise InputError(f"{source} is not {encoding} text; {advice}") from None
+    except LookupError:
+        raise InputError(f"--encoding: there is no text encoding {encoding!r}") from None
+    if "\0" in text:
+        raise InputError(f"{source} holds NUL characters; if it is text, {advice}")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _bundled(name: str) -> "Traversable":
+    packaged = resources.files(__package__) / "datasets" / f"{name}.csv"
+    # The wheel carries the tables inside the package; a checkout has them at its top.
+    return (
+        packaged if packaged.is_file() else Path(__file__).parents[2] / "datasets" / f"{name}.csv"
+    )
+
+
+def _read_bytes(source: Source) -> bytes:
+    too_large = InputError(f"{source} is past the limit of {MAX_FILE_BYTES:,} bytes")
+    if source != "-" and Path(source).stat().st_size > MAX_FILE_BYTES:
+        raise too_large
+    with open(sys.stdin.fileno() if source == "-" else source, "rb", closefd=source != "-") as file:
+        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        blocks = []
+        while block := stream.read(2**24):
+            blocks.append(block)
+            if sum(map(len, blocks)) > MAX_FILE_BYTES:
+                raise too_large
+    return b"".join(blocks)
+
+
+def write_text(path: Source, text: str) -> None:
+    """Write UTF-8, gzipped if the name ends in .gz; "-" is standard output."""
+    if path == "-":
+        sys.stdout.write(text)
+        return
+    raw, target = text.encode(), Path(os.path.realpath(path))
+    raw = gzip.compress(raw, mtime=0) if target.suffix == ".gz" else raw
+    draft = target.parent / f".{target.name}.{os.getpid()}.part"
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # a device or pipe is not replaced
+            Path(path).write_bytes(raw)
+            return
+        try:
+            # A file that was private stays private.
+            draft.touch(target.stat().st_mode & 0o777 if target.exists() else 0o666)
+            draft.write_bytes(raw)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None

@@ -1,0 +1,27 @@
+"""Domain knowledge from a TOML file, whose keys are the arguments of `knowledge`."""
+
+import tomllib
+from pathlib import Path
+
+from ..bayesnet.knowledge import Knowledge, knowledge
+from ..errors import InputError, check_choice
+from .bif import read_bif
+from .files import Source, read_text
+
+KEYS = ("required", "forbidden", "order", "edges", "network", "sample_size")
+
+
+def read_knowledge(source: Source, *, encoding: str = "utf-8") -> Knowledge:
+    """Read it. `network` names a BIF file, relative to this one."""
+    text = read_text(source, encoding)
+    try:
+        entries = tomllib.loads(text)
+        for key in entries:
+            check_choice("a key", key, KEYS)
+        if "network" in entries:
+            entries["network"] = read_bif(
+                Path(source).parent / str(entries["network"]), encoding=encoding
+            )
+        return knowledge(**entries)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source}: {error}") from None

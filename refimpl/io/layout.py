@@ -1,0 +1,151 @@
+"""Finding a delimited file's separator, width and header from its first lines."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from ..data.schema import folded
+from ..errors import InputError
+from ..limits import check_size
+from ..records import record
+from .cells import clean, is_missing, is_numeral
+
+SEPARATORS = "\t;,| "  # in order of preference; a space stands for any run of blanks
+SAMPLE = 200
+Record = tuple[int, list[str]]
+
+
+@record
+class Layout:
+    """Where the table is."""
+
+    delimiter: str
+    width: int
+    header: list[str] | None
+    sample: list[list[str]]  # the first rows of data
+    start: int  # how many lines come before the data
+
+
+def records(lines: Sequence[str], delimiter: str, start: int = 0) -> Iterator[Record]:
+    """The first line number and the cells of each row that is not blank."""
+    rest = islice(lines, start, None)
+    spaced = (line.replace("\t", " ").strip() for line in rest) if delimiter == " " else rest
+    reader = csv.reader(
+        (line + "\n" for line in spaced), delimiter=delimiter, skipinitialspace=True
+    )
+    number = start + 1
+    try:
+        for cells in reader:
+            end = start + reader.line_num
+            # A quote left open swallows the rows after it, separators and all.
+            if end > number and _swallows(cells, delimiter, end == len(lines)):
+                raise csv.Error
+            if "".join(cells).strip():
+                yield number, cells
+            number = end + 1
+    except csv.Error:
+        raise InputError(f"line {number}: a quote is not closed, or a cell is too long") from None
+
+
+def _swallows(cells: list[str], delimiter: str, at_end: bool) -> bool:
+    inner = [part for cell in cells if "\n" in cell for part in cell.split("\n")[1:-1]]
+    whole_rows = sum(part.count(delimiter) >= max(2, len(cells) - 1) for part in inner)
+    return (whole_rows > 0 and delimiter != " ") or (at_end and cells[-1].endswith("\n"))
+
+
+def find_layout(lines: Sequence[str], header: bool | None, expected: Sequence[str] = ()) -> Layout:
+    """`header` says whether there is one, if known; a row of the `expected` names is one."""
+    hint = re.fullmatch(r'"?sep=(.)"?', lines[0].strip(" ")) if lines else None
+    start = 1 if hint else 0
+    options = [hint[1]] if hint and hint[1] in SEPARATORS else list(SEPARATORS)
+    check_size(1, max((line.count(d) for line in lines[:5] for d in options[:4]), default=0))
+    delimiter = max(options, key=lambda d: _regularity(lines, d, start))
+    rows = list(islice(records(lines, delimiter, start), SAMPLE))
+    if not rows:
+        raise InputError("there are no rows")
+    usual = _usual_width(rows)
+    width = max(_filled_width(cells) for _, cells in rows if len(cells) == usual)
+    body = [cells for _, cells in rows if len(cells) >= width]
+    # Titles fill few cells, or do not fit the table.
+    first = next((i for i, (_, cells) in enumerate(rows) if _is_full(cells, width)), 0)
+    top = rows[first][1]
+    if header is None:
+        later = body[body.index(top) + 1 :] if top in body else body
+        known = {folded(name) for name in expected}
+        header = bool(known & {folded(clean(cell)) for cell in top}) or _is_header(
+            top[:width], later
+        )
+    if not header:
+        first = next((i for i, (_, cells) in enumerate(rows) if not _is_title(cells)), 0)
+    data = rows[first + header :]
+    if not data:
+        raise InputError("there is a header, but no rows")
+    width = max(width, _filled_width(top)) if header else width
+    sample = [cells for _, cells in data if len(cells) >= width]
+    return Layout(delimiter, width, top[:width] if header else None, sample, data[0][0] - 1)
+
+
+def _regularity(lines: Sequence[str], delimiter: str, start: int) -> float:
+    """The share of rows that this separator cuts into the same number of cells, two or more."""
+    rows: list[Record] = []
+    try:
+        rows.extend(islice(records(lines, delimiter, start), SAMPLE))
+    except InputError:
+        rows.append((0, []))
+    usual = _usual_width(rows) if rows else 0
+    cells = [cell for _, row in rows for cell in row[:-1]]
+    if usual < 2 or (
+        delimiter == " " and 4 * sum(c.endswith((",", ";")) for c in cells) > len(cells)
+    ):
+        return 0.01 * (delimiter == ",")
+    share = sum(len(row) == usual for _, row in rows) / len(rows)
+    # Cells that still hold tabs or semicolons suggest that those were the separator.
+    return share - 0.5 * (sum("\t" in c.strip() or ";" in c for c in cells) >= len(rows) / 2)
+
+
+def _usual_width(rows: list[Record]) -> int:
+    counts = Counter(len(cells) for _, cells in rows)
+    return max(counts, key=lambda width: (width > 1, counts[width]))
+
+
+def _filled_width(cells: list[str]) -> int:
+    return max((j + 1 for j, cell in enumerate(cells) if cell.strip()), default=0)
+
+
+def _is_full(cells: list[str], width: int) -> bool:
+    filled = sum(bool(cell.strip()) for cell in cells)
+    return len(cells) >= width and 2 * filled > width and not cells[0].startswith("# ")
+
+
+def _is_title(cells: list[str]) -> bool:
+    return (_filled_width(cells) == 1 and not is_numeral(clean(cells[0]))) or cells[0].startswith(
+        "# "
+    )
+
+
+def _is_header(top: list[str], later: list[list[str]]) -> bool:
+    """A header's cells are unlike those below: text over numbers, or a level seen only once."""
+    names = [clean(cell) for cell in top]
+    if len(names) > 2 and names[:-1] == [str(j) for j in range(len(names) - 1)]:
+        return True  # pandas' names for unnamed columns
+    unlike, alike = [], 0
+    for name, cells in zip(names, zip(*later)):
+        below = [text for text in map(clean, cells) if not is_missing(text)]
+        levels = set(map(folded, below))
+        if is_missing(name) or not below:
+            continue
+        if 2 * sum(map(is_numeral, below)) > len(below):
+            alike += is_numeral(name)
+            unlike += [name] * (not is_numeral(name))
+        elif folded(name) in levels:
+            alike += 1
+        elif 2 * len(levels) <= len(below):
+            unlike.append(name)
+    if not alike:
+        return bool(unlike) or not any(map(is_numeral, names))
+    # Some names are numbers, such as years; then at least the outcome's must be a word.
+    return len(unlike) > alike or (
+        names[-1] in unlike and names[-1][:1].isalpha() and len(later) > 20
+    )
