@@ -1,0 +1,45 @@
+"""The entry point. Bad input gives one message and exit 2; Ctrl-C gives 130."""
+
+import os
+import shlex
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from importlib import import_module
+
+from ..errors import InputError
+from ..version import __version__
+from .console import printable
+
+COMMANDS = ("compare", "resample", "train", "predict", "show", "audit", "reproduce", "list")
+
+
+def build_parser() -> ArgumentParser:
+    """Each command's module gives its summary, its options and `run`."""
+    parser = ArgumentParser("refimpl", description="Does balancing help on my data?")
+    parser.add_argument("--version", action="version", version=f"refimpl {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name in COMMANDS:
+        module = import_module(f".{name}", __package__)
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(run=module.run)
+        module.configure(command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    argv = sys.argv[1:] if argv is None else argv
+    try:
+        args = build_parser().parse_args(argv)
+        args.command_line = shlex.join(["refimpl", *argv])
+        return args.run(args) or 0
+    except (InputError, MemoryError) as error:
+        print(f"refimpl: {printable(str(error)) or 'out of memory'}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("\nrefimpl: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as under `| head`; Python would complain again on its way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

@@ -1,0 +1,57 @@
+"""Add a saved model's class, probability and reliability to each row of a table."""
+
+from argparse import ArgumentParser, Namespace
+
+import numpy as np
+
+from ..classifiers.model import decide, predict_proba
+from ..data.drift import drift
+from ..errors import InputError
+from ..io.new_rows import features_like
+from ..io.saved import load
+from ..io.write import sheet_columns, value_text, write_cells
+from ..samplers.smoterand import reliability
+from . import options
+from .console import note
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="a file that train wrote")
+    add("data", metavar="NEW", help="rows to score; columns are matched by name")
+    add("-o", "--output", default="-", metavar="FILE", help="(default: standard output)")
+    add(
+        "--allow-unfamiliar",
+        action="store_true",
+        help="score columns that are mostly unlike training",
+    )
+    options.add_file_options(parser)
+
+
+def run(args: Namespace) -> None:
+    options.check_outputs([args.model, args.data], [args.output])
+    model = load(args.model)
+    schema = model.schema
+    sheet = options.sheet_of(args, args.data, as_text=True, expected=schema.names)
+    rows = np.arange(len(sheet.lines))
+    table = features_like(sheet, schema, rows)
+    changes = drift(schema, table)
+    if not args.allow_unfamiliar and (severe := [d.message for d in changes if d.severe]):
+        raise InputError(
+            f"{args.data}: {'; '.join(severe)} To score it anyway, pass --allow-unfamiliar"
+        )
+    p = predict_proba(model, table).clip(0, 1)
+    called = decide(model, p)
+    shown = p[rows, called if schema.positive_index is None else schema.positive_index]
+    added = {
+        "predicted": [schema.classes[c] for c in called],
+        "probability": [float(f"{v:.6g}") for v in shown],
+        "reliability": reliability(shown).round(6).tolist(),
+    }
+    columns = sheet_columns(sheet, rows.tolist())
+    for name, values in added.items():
+        while name in sheet.names:
+            name = f"new_{name}"
+        columns.append([name] * bool(sheet.header) + [value_text(v, sheet.decimal) for v in values])
+    write_cells(args.output, columns, sheet.delimiter)
+    note(d.message for d in changes)

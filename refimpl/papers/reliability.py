@@ -1,0 +1,116 @@
+"""The experiments of Košir, Bosnić and Kononenko: Tables 1 to 4.
+
+Ten folds, the same for every method and run, with only the training folds balanced. SMOTERAND's
+probabilities come from the classifier under test, once per fold for all ratios and runs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..evaluation.cross_validation import Predictions, gather, predictions
+from ..evaluation.methods import LEARNERS, SAMPLERS, SHORTCUTS
+from ..evaluation.splits import Progress, Splits, make_splits, run_all
+from ..randomness import Rng, stream
+from ..records import Array, record
+from ..samplers.resampled import rarest
+from ..settings import bind
+from .published import RELIABILITY, RELIABILITY_METHODS
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+PROTOCOLS = {1: ("svm", 5), 2: ("svm", 5), 3: ("mlp", 10), 4: ("svm", 1)}  # classifier and runs
+Cell = tuple[str, float]  # method and ratio
+
+
+@record
+class Rerun:
+    """One table's protocol on one data set."""
+
+    table: int
+    name: str
+    cells: dict[Cell, Array]  # runs x (AUC, accuracy)
+    recognised: float  # the share of minority rows that leave-one-out classifies correctly
+
+    def auc(self, method: str, ratio: float) -> float:
+        return float(self.cells[method, ratio][:, 0].mean())
+
+
+def rerun(
+    table: int,
+    name: str,
+    data: Dataset,
+    *,
+    misclassified: str = "floor",
+    runs: int | None = None,
+    folds: int = 10,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    rng: Rng,
+) -> Rerun:
+    """Run the cells that the paper's `table` has for the set `name`, on `data`."""
+    classifier, runs = PROTOCOLS[table][0], runs or PROTOCOLS[table][1]
+    lines = RELIABILITY[table, name].items()
+    cells = [
+        (m, ratio) for ratio, line in lines for m, ran in zip(RELIABILITY_METHODS, line) if ran
+    ]
+    splits = make_splits(data, folds, 1, rng)
+    jobs = [
+        partial(_fold, splits, key, classifier, cells, runs, misclassified) for key in splits.keys
+    ]
+    results = run_all(jobs, executor, progress)
+    figures = {}
+    for cell in cells:
+        scores = [gather(splits, [fits[cell][run] for fits, _ in results]) for run in range(runs)]
+        figures[cell] = np.array([(s.auc, s.accuracy) for s in scores])
+    return Rerun(table, name, figures, float(np.mean([share for _, share in results])))
+
+
+def _fold(
+    splits: Splits,
+    key: tuple[int, int],
+    classifier: str,
+    cells: Sequence[Cell],
+    runs: int,
+    reading: str,
+) -> tuple[dict[Cell, list[Predictions]], float]:
+    (train, test), learner = splits.rows(key), LEARNERS[classifier]
+    rare = rarest(train)
+    rows, own = train.rows_of(rare), np.ones(len(train))
+    own[rows] = SHORTCUTS[classifier](train, rows, rng=splits.rng(key))[:, rare]
+
+    def fit(method: str, ratio: float, run: int) -> Predictions:
+        rng, data = stream(splits.seed, 2, key[1], run), train
+        if method != "none":
+            sampler = bind(SAMPLERS[method], ratio=ratio, probabilities=own, misclassified=reading)
+            data = sampler(train, rng=rng).data
+        return predictions(learner(data, rng=rng), test)
+
+    plain = [fit("none", 1, run) for run in range(runs)]
+    fits = {c: plain if c[0] == "none" else [fit(*c, run) for run in range(runs)] for c in cells}
+    return fits, float((own[rows] >= 0.5).mean())
+
+
+def claims(run: Rerun) -> list[tuple[str, float]]:
+    """What the paper concludes from this table, each with the AUC margin by which it holds here."""
+    ratios = list(RELIABILITY[run.table, run.name])
+    methods = [m for m in RELIABILITY_METHODS if (m, ratios[0]) in run.cells]
+    best = {m: max(run.auc(m, ratio) for ratio in ratios) for m in methods}
+
+    def wins(method: str) -> tuple[str, float]:
+        return f"{method} gives the best AUC", best[method] - max(
+            v for m, v in best.items() if m != method
+        )
+
+    gain = max(v for m, v in best.items() if m != "none") - best["none"]
+    if run.table == 2:
+        return [wins("smoterand-desc")]
+    if (run.table, run.name) == (4, "carotid95"):
+        return [("all balancing lowers AUC", -gain)]
+    return [("balancing raises AUC", gain), wins("smoterand-asc")]
