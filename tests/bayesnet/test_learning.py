@@ -1,0 +1,128 @@
+import numpy as np
+import pytest
+from hypothesis import given, strategies as st
+from numpy.testing import assert_allclose, assert_equal
+
+import refimpl as ri
+
+from ..oracles.bayesnet import given as conditioned, joint
+from ..support import asia, mixed, refuses
+
+NAMES = ["age", "dose", "site", "smoker", "class"]
+
+
+def test_tables_by_hand_use_the_rows_that_are_known():
+    data = ri.dataset(
+        [["a"], ["a"], ["b"], [None], ["b"]], [0, 0, 0, 1, 1], weights=[1, 2, 1, 5, 3]
+    )
+    net = ri.fit_bayes_net(data).network
+    assert (net.names, net.states) == (("class", "x1"), (("0", "1"), ("a", "b")))
+    assert_allclose(net.tables[0], [4.5 / 13, 8.5 / 13])
+    assert_allclose(net.tables[1], [[0.7, 0.3], [0.125, 0.875]])
+
+
+def test_what_is_missing_or_unseen_is_summed_out():
+    data = mixed((150, 80), gaps=0.3)
+    model = ri.fit_bayes_net(
+        data, bins=2, knowledge=ri.knowledge(required=[("site", "smoker"), ("dose", "class")])
+    )
+    table, node = joint(model.network), model.learned.class_node
+    rows = model.learned.codes(data.encoded[:25])
+    expected = np.array([np.einsum(conditioned(table, row), range(5), [node]) for row in rows])
+    assert_allclose(ri.predict_proba(model, data[:25]), expected / expected.sum(1, keepdims=True))
+    p = ri.predict_proba(model, [[50, 1, "toe", 1], [50, 1, None, 1], [50, 1, "arm", 1]])
+    assert p[0, 0] == p[1, 0] != p[2, 0]
+
+
+@given(st.permutations(NAMES), st.data(), st.integers(0, 3), st.booleans())
+def test_learned_graphs_are_acyclic_and_obey_the_knowledge(order, data, limit, naive):
+    forward = [(a, b) for i, a in enumerate(order) for b in order[i + 1 :]]
+    required = data.draw(st.lists(st.sampled_from(forward), max_size=3))
+    others = [(a, b) for a in NAMES for b in NAMES if (a, b) not in required]
+    forbidden, listed = (
+        data.draw(st.lists(st.sampled_from(others), max_size=8)),
+        order[data.draw(st.integers(0, 5)) :],
+    )
+    known = ri.knowledge(required=required, forbidden=forbidden, order=listed)
+    net = ri.fit_bayes_net(
+        mixed((150, 80)), max_parents=limit, naive=naive, knowledge=known
+    ).network
+    assert all(net.node(a) < net.node(b) for a, b in net.arcs)
+    assert set(required) <= set(net.arcs)
+    assert not set(forbidden) & set(net.arcs)
+    assert [name for name in net.names if name in listed] == list(listed)
+    for name, parents in zip(net.names, net.parents):
+        assert len(parents) <= max(limit, naive + sum(b == name for _, b in set(required)))
+
+
+def test_the_class_starts_as_every_parent_and_weights_do_not_move_the_search():
+    data = mixed((300, 60))
+    assert ri.fit_bayes_net(data, max_parents=1).network.arcs == tuple(
+        ("class", n) for n in NAMES[:4]
+    )
+    assert ri.fit_bayes_net(data, max_parents=0, naive=False).network.arcs == ()
+    assert_equal(
+        *(vars(ri.fit_bayes_net(d).learned.search) for d in (data, ri.class_weights(data).data))
+    )
+
+
+def test_an_expert_counts_as_so_many_rows():
+    expert = ri.network(
+        {
+            "Dose": (["low", "high"], [], [0.8, 0.2]),
+            "y": (["1", "0"], ["Dose"], [[0.1, 0.9], [0.5, 0.5]]),
+        }
+    )
+    data = ri.dataset({"dose": [1, 2, 9], "other": list("aab")}, [0, 1, 1], target="y")
+    known = ri.knowledge(network=expert, sample_size=10, edges={"DOSE": [5]})
+    net = ri.fit_bayes_net(data, knowledge=known, max_parents=1).network
+    assert net.arcs == (("dose", "y"), ("y", "other"))
+    assert net.states[0] == ("<=5", ">5")
+    assert_allclose(net.tables[0], [10 / 13, 3 / 13])
+    assert_allclose(net.tables[1], [[8.2 / 10, 1.8 / 10], [1 / 3, 2 / 3]])
+    with refuses("'dose' has 2 states in the expert network, so it needs 1 edges"):
+        ri.fit_bayes_net(data, knowledge=ri.knowledge(network=expert, sample_size=1))
+    with refuses("'y' holds '2'"):
+        ri.fit_bayes_net(ri.dataset({"dose": [1, 2, 9]}, [0, 1, 2], target="y"), knowledge=known)
+
+
+def test_evidence_that_the_expert_rules_out_gives_the_prior():
+    data = ri.read_table("asia")
+    model = ri.fit_bayes_net(data, knowledge=ri.knowledge(network=asia(), sample_size=50))
+    row = {name: ["no"] for name in data.names} | {"lung": ["yes"]}
+    assert_allclose(ri.predict_proba(model, row)[0], ri.posterior(model.network, "dysp"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"required": [("age", "dose")], "forbidden": [("age", "dose")]}, "'age -> dose' is both"),
+        ({"required": [("age", "dose")], "forbidden": [("AGE", "dose")]}, "'age -> dose' is both"),
+        ({"required": [("age", "dose"), ("dose", "age")]}, "cycle: dose -> age -> dose"),
+        ({"required": [("age", "dose")], "order": ["dose", "age"]}, "the order, there is a cycle"),
+        ({"required": [("age", "weight")]}, "no column 'weight'"),
+        ({"forbidden": ["age"]}, "forbidden needs"),
+        ({"order": ["age", "age"]}, "distinct names"),
+        ({"edges": {"age": [2, 2]}}, "edges of 'age'"),
+        ({"edges": {"age": 2}}, "edges of 'age'"),
+        ({"edges": [2]}, "edges must map"),
+        ({"edges": {"site": [1]}}, "'site' has edges"),
+        ({"network": asia()}, "together"),
+        ({"network": asia(), "sample_size": 0}, "sample_size must be"),
+        ({"network": asia(), "sample_size": 1}, "no column 'smoke'"),
+        (
+            {"network": asia(), "sample_size": 1, "required": [("asia", "dysp")]},
+            "not in the expert",
+        ),
+    ],
+)
+def test_bad_knowledge_is_named(settings, message):
+    with refuses(message):
+        ri.fit_bayes_net(mixed(), knowledge=ri.knowledge(**settings))
+
+
+def test_a_table_past_the_limit_is_refused():
+    x = np.tile(np.arange(200)[:, None], 3)
+    known = ri.knowledge(required=[("x1", "x3"), ("x2", "x3")])
+    with refuses("table of 'x3' needs 16,000,000 entries"):
+        ri.fit_bayes_net(ri.dataset(x, np.arange(200) % 2, categorical=[0, 1, 2]), knowledge=known)

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from hypothesis import given, strategies as st
+from numpy.testing import assert_allclose
+
+import refimpl as ri
+
+from ..oracles import c45 as oracle
+from ..peers import HAS_WEKA, j48_predictions
+from ..strategies import seeds
+from ..support import WEKA_EXAMPLES, column, mixed, shared
+
+
+def as_tuples(tree, node=0):
+    if tree.column[node] < 0:
+        return None
+    cut, children = tree.threshold[node], tree.first_child[node] + np.arange(tree.branches[node])
+    return tree.column[node], None if np.isnan(cut) else cut, [as_tuples(tree, c) for c in children]
+
+
+@given(
+    seeds,
+    st.sampled_from([(50, 40), (30, 20, 25)]),
+    st.sampled_from([0, 0.2]),
+    st.sampled_from([1, 2, 4]),
+    st.sampled_from([0.25, 0.05, 0.5]),
+    st.booleans(),
+)
+def test_equals_the_row_by_row_oracle(seed, counts, gaps, least, confidence, raising):
+    data = mixed(
+        counts, seed, gaps, weights=np.random.default_rng(seed).integers(1, 4, sum(counts)) / 2
+    )
+    cases = list(zip(data.encoded.tolist(), data.class_index.tolist(), data.weights.tolist()))
+    levels = [c.levels and len(c.levels) for c in data.schema.columns]
+    grown = oracle.grow(cases, cases, levels, least, len(counts))
+    assert as_tuples(ri.fit_c45(data, min_rows=least, pruned=False)) == grown
+    pruned = oracle.prune(grown, cases, levels, confidence, raising)
+    model = ri.fit_c45(data, min_rows=least, confidence=confidence, raising=raising)
+    assert as_tuples(model) == pruned
+    queries = mixed([4] * len(counts), 1, 0.3).encoded
+    expected = [oracle.classify(pruned, cases, levels, x, len(counts)) for x in queries]
+    assert_allclose(model.probabilities(queries), expected, atol=1e-12)
+
+
+def test_prints_as_a_tree():
+    rows = [["a", 1]] * 6 + [["a", 5]] * 6 + [["b", 1]] * 20 + [["b", 5]] * 5
+    model = ri.fit_c45(
+        ri.dataset(rows, ["ill"] * 6 + ["well"] * 30 + ["ill"], names=["site", "dose"])
+    )
+    assert str(model).splitlines() == [
+        "site = a",
+        "|   dose <= 1: ill (6)",
+        "|   dose > 1: well (6)",
+        "site = b: well (25, 1 wrong)",
+    ]
+    assert str(ri.fit_c45(ri.dataset(column([2, 2, 2]), list("aab")))) == "a (3, 1 wrong)"
+
+
+SETS = "breast-cancer contact-lenses credit-g diabetes glass ionosphere iris labor segment-challenge soybean unbalanced vote"
+
+
+@pytest.mark.skipif(not HAS_WEKA, reason="needs Debian's weka")
+@pytest.mark.parametrize("name", ["mammography", *SETS.split()])
+def test_agrees_with_j48(name, tmp_path):
+    path = shared("mammography.csv") if name == "mammography" else WEKA_EXAMPLES / f"{name}.arff"
+    if not path.exists():
+        pytest.skip("Weka's examples are not installed")
+    data = ri.read_table(path)
+    train = data[ri.assign_folds(data, 3, rng=0) > 0]
+    ours = ri.predict_proba(ri.fit_c45(train), data)
+    assert (ours.argmax(axis=1) == j48_predictions(train, data, tmp_path)).mean() >= 0.99

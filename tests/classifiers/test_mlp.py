@@ -1,0 +1,81 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given, strategies as st
+from numpy.testing import assert_allclose
+from pytest import approx
+
+import refimpl as ri
+from refimpl.classifiers.backprop import backward
+from refimpl.classifiers.softmax import with_ones
+
+from ..oracles import classifiers as oracle
+from ..strategies import seeds
+from ..support import blobs, standardised
+
+
+@given(seeds, st.integers(2, 4), st.integers(1, 3))
+def test_gradients_equal_finite_differences(seed, classes, hidden):
+    rng = np.random.default_rng(seed)
+    z, y, weights = rng.normal(size=(6, 2)), rng.integers(0, classes, 6), rng.random((2, 6))
+    layers = [
+        rng.normal(size=(2, *s)) for s in ((hidden, 3), (classes - 1, hidden), (classes - 1, 1))
+    ]
+    slopes = [np.empty(layer.shape) for layer in layers]
+    backward(layers, with_ones(z), np.eye(classes)[y].T[1:], weights, slopes)
+    for i in range(2):
+        loss = partial(oracle.network_loss, z=z, y=y, weights=weights[i])
+        expected = oracle.finite_differences(loss, [layers[0][i], layers[1][i], layers[2][i, :, 0]])
+        for found, slope in zip(slopes, expected):
+            assert_allclose(found[i].ravel(), slope.ravel(), atol=1e-6)
+
+
+def test_training_is_adam_on_the_stated_loss():
+    x, y = blobs((9, 5), 2)
+    weights = np.linspace(0.5, 2, 14)
+    fit = partial(ri.fit_mlp, ri.dataset(x, y, weights=weights), hidden=2, batch=99, ridge=3, rng=0)
+    start, end = fit(epochs=1, rate=1e-12), fit(epochs=8, rate=0.1)
+
+    def loss(*layers):
+        return oracle.network_loss(*layers, standardised(x), y, weights, 3) / weights.sum()
+
+    layers = [start.first.copy(), start.second.copy(), start.bias.copy()]
+    assert end.loss_curve[0] == approx(loss(*layers), abs=0.06)
+    assert start.loss_curve.tolist() == approx([loss(*layers)], abs=1e-5)
+    assert start.bias == approx([np.log(5 / 9)])
+    expected = oracle.adam(partial(oracle.finite_differences, loss), layers, 0.1, 8)
+    for found, layer in zip((end.first, end.second, end.bias), expected):
+        assert_allclose(found, layer, atol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_converges_on_imbalanced_data_on_every_seed(seed):
+    model, (x, y) = (
+        ri.fit_mlp(ri.dataset(*blobs((285, 15), 5, 3, seed)), rng=seed),
+        blobs((285, 15), 5, 3, 99),
+    )
+    assert model.converged
+    assert ri.auc(y, ri.predict_proba(model, x)[:, 1]) > 0.99
+
+
+def test_it_stops_on_training_loss_and_says_when_it_did_not_converge():
+    x = np.random.default_rng(0).normal(size=(400, 2))
+    data = ri.dataset(x, x[:, 0] * x[:, 1] > 0)
+    model = ri.fit_mlp(data, epochs=2000, patience=3, rng=0)
+    gains = -np.diff(np.minimum.accumulate(model.loss_curve))
+    assert 4 < len(model.loss_curve) < 2000
+    assert gains[-3:].sum() < 1e-4 <= gains[-4:-1].sum()
+    assert ri.accuracy(data.class_index, ri.predict(model, x)) > 0.9
+    assert not ri.fit_mlp(data, epochs=3, rng=0).converged
+    assert len(ri.fit_mlp(data, rng=0, patience=99).loss_curve) == 50
+
+
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
+def test_is_as_good_as_scikit_learns():
+    peer = pytest.importorskip("sklearn.neural_network").MLPClassifier(
+        16, "tanh", learning_rate_init=0.01, random_state=0
+    )
+    (x, y), (tx, ty) = blobs((400, 100, 80), 4, 1), blobs((400, 100, 80), 4, 1, 1)
+    ours = ri.auc(ty, ri.predict_proba(ri.fit_mlp(ri.dataset(x, y), rng=0), tx))
+    assert ours > ri.auc(ty, peer.fit(x, y).predict_proba(tx)) - 0.01

@@ -1,0 +1,142 @@
+"""kNN, naive Bayes, logistic regression, and the model contract."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from hypothesis import given, strategies as st
+from numpy.testing import assert_allclose
+
+import refimpl as ri
+from refimpl.data.align import recode
+
+from ..oracles import classifiers as oracle
+from ..strategies import datasets, seeds
+from ..support import blobs, column, mixed, refuses, standardised
+
+
+@given(datasets(magnitudes=(1.0,)), st.integers(1, 7))
+def test_knn_equals_the_oracle(data, k):
+    model = ri.fit_knn(data[1:], k=k)
+    z = model.design(recode(data.encoded, data.schema, model.schema))
+    rows = z[1:], data.class_index[1:], data.weights[1:]
+    expected = [
+        oracle.knn(*rows, query, min(k, len(data) - 1), len(data.classes)) for query in z[:6]
+    ]
+    assert_allclose(ri.predict_proba(model, data[:6]), expected, atol=1e-12)
+
+
+def test_rows_tied_at_the_kth_distance_share_its_vote():
+    for x, query in (([-1, 1], 0), ([1, -1], 0), ([0.1, 0.5, 7], 0.3)):
+        model = ri.fit_knn(ri.dataset(column(x), [0, 1, 1][: len(x)]), k=1)
+        assert ri.predict_proba(model, [[query]]).tolist() == [[0.5, 0.5]]
+    assert ri.fit_knn(ri.dataset(column([2, 3]), [0, 1])).notes == (
+        "k lowered from 5 to the 2 training rows",
+    )
+
+
+@given(
+    seeds,
+    st.sampled_from([(30, 10), (20, 1, 8)]),
+    st.sampled_from([0, 0.3]),
+    st.sampled_from([0.5, 1]),
+)
+def test_naive_bayes_equals_the_oracle(seed, counts, gaps, pseudo_count):
+    data = mixed(counts, seed, gaps, weights=np.random.default_rng(seed).random(sum(counts)) + 0.5)
+    rows = data.encoded, data.class_index, data.weights, data.categorical
+    expected = [oracle.naive_bayes(*rows, x, len(counts), pseudo_count) for x in data.encoded[:9]]
+    assert_allclose(
+        ri.predict_proba(ri.fit_naive_bayes(data, pseudo_count=pseudo_count), data[:9]),
+        expected,
+        atol=1e-9,
+    )
+
+
+def test_naive_bayes_is_unmoved_by_an_irrelevant_columns_units_or_an_unseen_level():
+    x, y = blobs()
+    wide = x * [1, 1, 1e6]
+    assert_allclose(*(ri.predict_proba(ri.fit_naive_bayes(ri.dataset(v, y)), v) for v in (x, wide)))
+    p = ri.predict_proba(ri.fit_naive_bayes(mixed()), [[50, 1, s, 1] for s in ("toe", None, "arm")])
+    assert p[0, 0] == p[1, 0] != p[2, 0]
+
+
+@given(seeds, st.sampled_from([0.1, 1, 30]), st.floats(0, 3))
+def test_logistic_equals_reweighted_least_squares(seed, ridge, shift):
+    x, y = blobs(shift=shift, seed=seed)
+    weights = np.random.default_rng(seed).random(len(y)) + 0.5
+    model = ri.fit_logistic(ri.dataset(x, y, weights=weights), ridge=ridge)
+    assert model.converged
+    assert_allclose(
+        model.coefficients[0], oracle.logistic(standardised(x), y, weights, ridge), atol=1e-5
+    )
+
+
+def test_logistic_converges_on_separable_rows_with_outliers():
+    x, y = blobs((200, 3), 4, 8)
+    x[0] *= 300
+    data = ri.dataset(x, y)
+    model = ri.fit_logistic(data, ridge=1e-6)
+    assert model.converged
+    assert ri.verify(model, data)
+
+
+@pytest.mark.parametrize("counts", [(300, 60), (100, 50, 30)])
+def test_agree_with_scikit_learn(counts):
+    pytest.importorskip("sklearn")
+    from sklearn import linear_model, naive_bayes, neighbors, pipeline, preprocessing
+
+    (x, y), queries = blobs(counts), blobs(counts, seed=1)[0]
+    for learner, peer in (
+        (ri.fit_knn, neighbors.KNeighborsClassifier()),
+        (ri.fit_naive_bayes, naive_bayes.GaussianNB()),
+        (ri.fit_logistic, linear_model.LogisticRegression(tol=1e-10)),
+    ):
+        expected = (
+            pipeline.make_pipeline(preprocessing.StandardScaler(), peer)
+            .fit(x, y)
+            .predict_proba(queries)
+        )
+        assert_allclose(ri.predict_proba(learner(ri.dataset(x, y)), queries), expected, atol=1e-5)
+    codes = np.digitize(x, [0, 1])
+    ours = ri.fit_naive_bayes(ri.dataset(codes, y, categorical=[0, 1, 2]))
+    assert_allclose(
+        ri.predict_proba(ours, codes),
+        naive_bayes.CategoricalNB().fit(codes, y).predict_proba(codes),
+    )
+
+
+@dataclass(frozen=True)
+class Constant:
+    schema: object
+    shares: object
+
+    def probabilities(self, encoded):
+        return np.tile(self.shares, (len(encoded), 1))
+
+
+def fit_prior(data, *, rng):
+    return Constant(data.schema, data.counts / len(data))
+
+
+def test_a_users_own_model_works_wherever_ours_do(tmp_path):
+    data = ri.dataset(*blobs())
+    assert ri.predict(fit_prior(data, rng=0), [[0, 0, 0]]).tolist() == [0]
+    assert_allclose(ri.leave_one_out(fit_prior, data, data.rows_of(1))[:, 1], 14 / 74)
+    # Pooled over folds, a model that knows only the prior would score far below a half.
+    assert ri.cross_validate(fit_prior, data, rng=0).auc == 0.5
+    assert (
+        ri.compare(data, [ri.smote], [fit_prior], rng=0).result("smote", "prior").scores.auc == 0.5
+    )
+    with refuses("own models can be saved"):
+        ri.save(fit_prior(data, rng=0), tmp_path / "model.json")
+    for shares in ([1], [np.nan, 1]):
+        with refuses(r"finite probabilities of shape \(75, 2\)"):
+            ri.predict(Constant(data.schema, shares), data)
+
+
+def test_indicators_let_a_model_use_missingness():
+    x, y = blobs((100, 100), 2, 0)
+    x[y == 1, 0] = np.nan
+    data = ri.dataset(x, y)
+    assert ri.cross_validate(ri.fit_logistic, data, rng=0).auc < 0.7
+    assert ri.cross_validate(ri.with_indicators(ri.fit_logistic), data, rng=0).auc == 1

@@ -1,0 +1,163 @@
+import tracemalloc
+from itertools import islice
+
+import numpy as np
+import pytest
+from hypothesis import given, strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+import refimpl as ri
+from refimpl.classifiers.kernels import Kernel
+from refimpl.classifiers.svm import solver
+
+from ..oracles import classifiers as oracle
+from ..strategies import seeds
+from ..support import blobs, column, refuses, shared, standardised
+
+
+def gram(kernel, a, b):
+    if kernel.degree:
+        return (kernel.gamma * a @ b.T + kernel.coef0) ** kernel.degree
+    return np.exp(-kernel.gamma * ((a[:, None] - b) ** 2).sum(axis=2))
+
+
+kernels = st.builds(
+    Kernel, st.integers(0, 4), st.sampled_from([0.1, 0.3]), st.sampled_from([0.0, 1.0, 2.0])
+)
+
+
+@given(kernels, seeds, st.sampled_from([0.05, 1, 5]), st.booleans(), st.floats(0, 3))
+def test_multipliers_are_feasible_and_meet_the_kkt_conditions(kernel, seed, c, fast_start, shift):
+    x, y = blobs((40, 12), 3, shift, seed)
+    z, signs, bounds = (
+        standardised(x),
+        2.0 * y - 1,
+        c * np.random.default_rng(seed).integers(1, 4, 52),
+    )
+    found = solver(kernel, z, 1e-3, fast_start=fast_start)(signs, bounds, None)
+    alpha, matrix = found.multipliers, gram(kernel, z, z)
+    assert ((alpha >= 0) & (alpha <= bounds)).all()
+    assert abs(alpha @ signs) < 1e-9
+    assert_allclose(found.margins, matrix @ (alpha * signs) + found.offset, atol=1e-7)
+    assert found.converged
+    assert (
+        oracle.kkt_violation(matrix, signs, bounds, alpha, found.offset)
+        <= found.gap + 1e-7
+        <= 1.001e-3
+    )
+
+
+@given(kernels, seeds, st.sampled_from([3, 300]))
+def test_features_and_blocks_give_the_kernel(kernel, seed, rows):
+    rng = np.random.default_rng(seed)
+    a, b, coefficients = (
+        rng.normal(size=(rows, 3)),
+        rng.normal(size=(2000, 3)),
+        rng.normal(size=(2, rows)),
+    )
+    assert_allclose(
+        kernel.expansion(coefficients, a, b), coefficients @ gram(kernel, a, b), atol=1e-7
+    )
+
+
+def test_smo_takes_the_papers_steps():
+    x, y = blobs((20, 10), 2, 1)
+    matrix, signs = gram(Kernel(2, 0.5, 1), x, x), 2.0 * y - 1
+    # Later, the two rows of a step tie for the next, and rounding chooses between them.
+    for steps, alpha in enumerate(islice(oracle.smo_steps(matrix, signs, 0.01, 1e-3), 6), 1):
+        found = ri.smo(matrix, signs, 0.01, max_steps=steps)
+        assert_allclose(found.multipliers, alpha, atol=1e-12)
+        assert (found.steps, found.converged) == (steps, False)
+    done = ri.smo(matrix, signs, 1.0)
+    assert ri.smo(lambda i: matrix[i], signs, 1.0, start=done.multipliers).steps == 0
+
+
+def test_smo_by_hand():
+    matrix = np.outer([0, 2], [0, 2])
+    free, bounded = ri.smo(matrix, [-1, 1], 9), ri.smo(matrix, [-1, 1], 0.25)
+    assert (free.multipliers.tolist(), free.offset, free.steps) == ([0.5, 0.5], -1, 1)
+    assert (bounded.multipliers.tolist(), bounded.offset, bounded.gap) == ([0.25, 0.25], -0.5, 0)
+    for settings, message in (
+        ({"signs": [0, 1]}, "signs"),
+        ({"bounds": -1}, "bounds"),
+        ({"bounds": [1, 1, 1]}, "bounds"),
+        ({"start": np.array([1, 0])}, "start"),
+        ({"start": np.array([2, 2])}, "start"),
+    ):
+        with refuses(message):
+            ri.smo(matrix, **({"signs": [-1, 1], "bounds": 1} | settings))
+
+
+@pytest.mark.parametrize(("rows", "width", "shift"), [(1500, 5, 0.5), (150, 14, 0.3), (600, 3, 0)])
+def test_the_fast_start_leaves_smo_little_to_do(rows, width, shift):
+    data = ri.dataset(*blobs((rows, rows // 5), width, shift))
+    fast, plain = ri.fit_svm(data), ri.fit_svm(data, fast_start=False)
+    assert fast.steps <= 3 and plain.steps > 100
+    assert_allclose(ri.margins(fast, data), ri.margins(plain, data), atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ({}, {"kernel": "poly", "degree": 2, "coef0": 1}),
+        (
+            {"degree": 3, "c": 0.3, "coef0": 2, "gamma": 0.1},
+            {"kernel": "poly", "C": 0.3, "coef0": 2, "gamma": 0.1},
+        ),
+        ({"kernel": "linear"}, {"kernel": "linear"}),
+        ({"kernel": "rbf", "memory": 10_000}, {}),
+    ],
+)
+def test_margins_agree_with_libsvm(ours, theirs):
+    peer = pytest.importorskip("sklearn.svm").SVC(tol=1e-6, **theirs)
+    x, y = blobs((200, 50, 40), 4, 1)
+    x[:20], weights = x[20:40], np.random.default_rng(0).random(290) + 0.5
+    z = standardised(x)
+    expected = np.array([peer.fit(z, y == c, weights).decision_function(z) for c in range(3)])
+    for labels, margins in ((y, expected.T), (y == 2, expected[2])):
+        model = ri.fit_svm(ri.dataset(x, labels, weights=weights), tolerance=1e-6, **ours)
+        assert_allclose(ri.margins(model, x), margins, atol=2e-3)
+
+
+def test_platts_sigmoid_fits_smoothed_targets_with_the_weights():
+    x, y = blobs()
+    weights = np.where(y, 3.0, 0.5)
+    model = ri.fit_svm(ri.dataset(x, y, weights=weights))
+    margin = ri.margins(model, x)
+    a, b = oracle.logistic(margin[:, None], np.where(y, 46 / 47, 1 / 32), weights, 0)
+    assert_allclose(ri.predict_proba(model, x)[:, 1], 1 / (1 + np.exp(-a - b * margin)), atol=1e-5)
+    x, y = blobs((30, 20, 10))
+    model = ri.fit_svm(ri.dataset(x, y))
+    each = 1 / (1 + np.exp(-model.sigmoids[:, 0] - model.sigmoids[:, 1] * ri.margins(model, x)))
+    assert_allclose(ri.predict_proba(model, x), each / each.sum(axis=1, keepdims=True))
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "settings"),
+    [
+        ([[1, 99999], [2, 99999]], [0, 1], {}),
+        (column([-1, 1, 0, 0.1]), [1, 1, 0, 0], {"c": 100, "degree": 3}),
+        ([[0], [10]], [0, 1], {}),
+    ],
+)
+def test_small_cases_that_others_get_wrong(x, y, settings):
+    model = ri.fit_svm(ri.dataset(x, y), **settings)
+    assert model.converged
+    assert_array_equal(ri.predict(model, x), y)
+    assert_array_equal(ri.predict_proba(model, x).argmax(axis=1), y)
+
+
+def test_class_weights_reach_the_probabilities_on_mammography():
+    learner = ri.with_sampler(ri.class_weights, ri.fit_svm)
+    assert ri.cross_validate(learner, ri.read_table(shared("mammography.csv")), rng=0).g_mean > 0.88
+
+
+def test_kernel_memory_is_bounded():
+    data = ri.dataset(*blobs((1500, 1000), 3, 0.5))
+    tracemalloc.start()
+    ri.fit_svm(data, kernel="rbf", memory=2**20)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4e6  # the whole kernel is 50 MB
+    with refuses("needs a model from fit_svm"):
+        ri.margins(ri.fit_knn(data), data)

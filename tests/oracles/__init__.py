@@ -1,0 +1,1 @@
+"""Slow, literal twins of the algorithms. They import nothing from refimpl."""

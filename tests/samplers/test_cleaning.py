@@ -1,0 +1,170 @@
+"""Undersamplers, cleaners and combinations."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given
+from numpy.testing import assert_allclose, assert_array_equal
+
+import refimpl as ri
+
+from ..oracles import samplers as oracle
+from ..oracles.neighbours import distances, nearest_to
+from ..strategies import datasets
+from ..support import blobs, column, new_rows, refuses, standardised
+
+
+def removed(out, data):
+    return set(range(len(data))) - set(out.kept)
+
+
+@given(datasets(magnitudes=(1.0,), gaps=False, fewest=6))
+def test_tomek_links_equal_the_definition_ties_included(data):
+    links = oracle.tomek_links(data.encoded, data.class_index, data.categorical)
+    spared = [set(rows) for rows in data.members if set(rows) <= links]
+    out = ri.tomek_links(data, every_class=True, scale=False)
+    assert removed(out, data) == links.difference(*spared)
+    assert len(out.notes) == len(spared)
+
+
+def test_identical_rows_of_different_classes_are_a_link():
+    data = ri.dataset(column([3, 3, 9, 10, 12]), [1, 0, 0, 0, 0])
+    assert removed(ri.tomek_links(data), data) == {1}
+
+
+@pytest.mark.parametrize("counts", [(70, 20), (40, 15, 30)])
+@pytest.mark.parametrize(
+    ("sampler", "rule"),
+    [
+        (ri.edited_nearest_neighbours, oracle.edited),
+        (ri.repeated_edited_nearest_neighbours, oracle.repeatedly_edited),
+        (ri.all_knn, oracle.all_knn),
+        (ri.neighbourhood_cleaning, oracle.neighbourhood_cleaning),
+    ],
+)
+def test_editing_equals_the_rule(sampler, rule, counts):
+    x, y = blobs(counts, 2, 0.8)
+    data = ri.dataset(x * [100, 1], y)
+    assert removed(sampler(data), data) == rule(standardised(x), y, 3, 1) != set()
+    assert removed(sampler(data, k=4, scale=False), data) == rule(x * [100, 1], y, 4, 1)
+
+
+@pytest.mark.parametrize(("sampler", "variant"), [(ri.near_miss, 1), (ri.near_miss2, 2)])
+def test_near_miss_equals_the_rule(sampler, variant):
+    x, y = blobs((200, 20))
+    kept = sampler(ri.dataset(x * [100, 1, 1], y)).kept
+    assert set(kept[y[kept] == 0]) == oracle.near_miss(standardised(x), y, 3, 1, variant)
+
+
+def test_near_miss3_surrounds_every_minority_row():
+    x, y = blobs((200, 10))
+    kept = set(ri.near_miss3(ri.dataset(x, y), ratio=0.5, scale=False).kept)
+    assert all(set(nearest_to(x, i, np.flatnonzero(y == 0), 2)) <= kept for i in np.flatnonzero(y))
+
+
+@pytest.mark.parametrize(
+    ("sampler", "name", "settings"),
+    [
+        (ri.tomek_links, "TomekLinks", {}),
+        (ri.edited_nearest_neighbours, "EditedNearestNeighbours", {"kind_sel": "mode"}),
+        (
+            ri.repeated_edited_nearest_neighbours,
+            "RepeatedEditedNearestNeighbours",
+            {"kind_sel": "mode"},
+        ),
+        (ri.neighbourhood_cleaning, "NeighbourhoodCleaningRule", {}),
+        (ri.near_miss, "NearMiss", {"version": 1}),
+        (ri.near_miss2, "NearMiss", {"version": 2}),
+    ],
+)
+def test_selects_the_same_rows_as_imbalanced_learn(sampler, name, settings):
+    peer = getattr(pytest.importorskip("imblearn.under_sampling"), name)(**settings)
+    x, y = blobs((900, 150), 3, 0.8)
+    peer.fit_resample(x, y)
+    assert_array_equal(sampler(ri.dataset(x, y), scale=False).kept, np.sort(peer.sample_indices_))
+
+
+@pytest.mark.parametrize("counts", [(150, 20), (80, 20, 50)])
+def test_the_condensed_rows_classify_all_the_others(counts):
+    x, y = blobs(counts)
+    kept = ri.condensed_nearest_neighbour(ri.dataset(x * [100, 1, 1], y), rng=0).kept
+    z = standardised(x)
+    assert_array_equal(y[kept][distances(z[kept], z).argmin(axis=1)], y)
+    assert set(np.flatnonzero(y == 1)) <= set(kept)
+    assert len(kept) < len(y) / 2
+
+
+def test_one_sided_selection_equals_the_rule_for_some_first_row():
+    x, y = blobs((30, 10), 2)
+    every, minority = distances(x, x), np.flatnonzero(y)
+
+    def starting_from(first):
+        store = np.append(minority, first)
+        rows = np.union1d(store, np.flatnonzero(y[store][every[:, store].argmin(axis=1)] != y))
+        return set(rows) - {
+            rows[i] for i in oracle.tomek_links(x[rows], y[rows]) if y[rows[i]] == 0
+        }
+
+    possible = [starting_from(first) for first in np.flatnonzero(y == 0)]
+    for seed in range(4):
+        assert set(ri.one_sided_selection(ri.dataset(x, y), scale=False, rng=seed).kept) in possible
+
+
+def test_centroids_are_cluster_means_and_modes():
+    rows = [[0, "a"], [1, "b"], [2, "b"], [900, "c"], [902, None], [5, "a"], [6, "a"]]
+    out = ri.cluster_centroids(ri.dataset(rows, [0] * 5 + [1] * 2), scale=False, rng=0)
+    assert sorted(ri.to_arrays(out.data)[0][2:].tolist()) == [[1, "b"], [901, "c"]]
+
+
+def test_instance_hardness_keeps_the_easiest():
+    data = ri.dataset(*blobs())
+    own, kept = (
+        ri.out_of_fold(ri.fit_logistic, data, rng=3)[:, 0],
+        ri.instance_hardness(data, rng=3).kept,
+    )
+    majority = data.rows_of(0)
+    assert own[np.intersect1d(majority, kept)].min() >= own[np.setdiff1d(majority, kept)].max()
+
+
+def test_the_partition_filter_removes_flipped_labels():
+    x, y = blobs((300, 200), 1, 30)
+    y[:12] = 1 - y[:12]
+    data = ri.dataset(x, y)
+    gone = removed(ri.partition_filter(data, rng=0), data)
+    assert set(range(12)) <= gone
+    assert len(gone) < 30
+
+
+def test_a_chain_is_its_stages_in_turn_with_an_origin_for_each():
+    data, rng = ri.dataset(*blobs((80, 20), 2, 0.8)), np.random.default_rng(0)
+    first = ri.smote(data, ratio=0.8, k=2, scale=False, rng=rng)
+    second = ri.edited_nearest_neighbours(first.data, every_class=True, scale=False)
+    out = ri.smote_enn(data, ratio=0.8, k=2, scale=False, rng=0)
+    assert_array_equal(out.data.encoded, second.data.encoded)
+    assert_array_equal(out.origin.stages[0].origin.gap, first.origin.gap)
+    assert_array_equal(out.origin.column(data, 1), new_rows(out)[:, 1])
+    assert (out.data.counts < first.data.counts).all()
+    spared = ri.chain(ri.smote, ri.tomek_links)(data, rng=0)  # still the rarest, by its real rows
+    assert spared.data.counts[0] < spared.data.counts[1] == 80
+    nested = ri.chain(ri.tomek_links, partial(ri.smote_tomek, ratio=0.5), ri.random_undersample)
+    assert ri.verify(nested(data, rng=0), data)
+    with refuses("setting of this chain"):
+        ri.smote_tomek(data, depth=3, rng=0)
+    with refuses("at least one"):
+        ri.chain()
+
+
+def test_bagging_averages_balanced_bootstraps():
+    data, seen = ri.dataset(*blobs((90, 20))), []
+
+    def spy(bag, *, rng):
+        seen.append(bag)
+        return ri.fit_logistic(bag)
+
+    model = ri.bagged(ri.random_undersample, spy, bags=4)(data, rng=0)
+    assert [bag.totals.tolist() for bag in seen] == [[20, 20]] * 4
+    assert all(len(bag) < 40 for bag in seen)
+    assert_allclose(model.prior, 0.5)
+    each = [ri.predict_proba(ri.fit_logistic(bag), data) for bag in seen]
+    assert_allclose(ri.predict_proba(model, data), np.mean(each, axis=0))
