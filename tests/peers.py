@@ -8,6 +8,9 @@ import numpy as np
 
 WEKA = Path("/usr/share/java/weka.jar")
 HAS_WEKA = WEKA.exists() and bool(shutil.which("java"))
+WEKA_SETS = ["breast-cancer", "contact-lenses", "credit-g", "diabetes", "glass", "ionosphere"]
+WEKA_SETS += ["iris", "labor", "segment-challenge", "soybean", "unbalanced", "vote"]
+WEKA_SETS += ["weather.nominal", "weather.numeric"]
 
 
 def write_codes(codes, path):

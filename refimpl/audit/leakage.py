@@ -103,7 +103,7 @@ def leaks(
         f"{twins:,} test rows equal training rows as duplicates that the data already had",
     ) * (twins > 0)
 
-    left = np.flatnonzero((twin < 0) & np.isnan(gap))
+    left = np.flatnonzero((twin < 0) & np.isnan(gap) & (first_equal(rows, split.test) < 0))
     further = np.setdiff1d(np.flatnonzero(split.twin < 0), split.synthetic)
     pool = Rows(
         *(

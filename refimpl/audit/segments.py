@@ -36,6 +36,8 @@ def find_segments(
     gap, chance, columns = np.full(len(points), np.nan), np.ones(len(points)), np.zeros(len(points))
     centre, factor = fit_scaling(ends) if ends.size else (np.empty(0), np.empty(0))
 
+    lacks = np.isnan(ends)
+
     def attempt(rows: Array, scale: Array, near: int, far: int) -> None:
         there, step = (ends - centre) * scale, max(1, 2**21 // (far * max(near, len(scale))))
         here = ((points[rows] - centre) * scale).clip(-1e15, 1e15)
@@ -46,7 +48,8 @@ def find_segments(
                 part, index = rows[batch[at : at + step]], nearby[at : at + step]
                 rays = there[index] - here[batch[at : at + step], None]
                 skip = index == (-1 if own is None else own[part, None])
-                for i, j in _likeliest(rays, near, skip):
+                unlike = (lacks[index[:, :near]] != np.isnan(points[part, None])).any(axis=2)
+                for i, j in _likeliest(rays, unlike, skip):
                     each = np.arange(len(part))
                     a, b = index[each, i], index[each, j]
                     fit = _fit(points[part], slack[part], ends[a], ends[b])
@@ -75,9 +78,12 @@ def find_segments(
     return Segments(found[0], found[1], gap, chance, columns)
 
 
-def _likeliest(rays: Array, near: int, skip: Array) -> list[tuple[Array, Array]]:
-    """From points x ends x columns, the few pairs whose segment passes closest to the point."""
-    known = ~np.isnan(rays)
+def _likeliest(rays: Array, unlike: Array, skip: Array) -> list[tuple[Array, Array]]:
+    """From points x ends x columns, the few pairs whose segment passes closest to the point.
+
+    The near end is one of the first few, and not one that is `unlike` the point in what it lacks.
+    """
+    known, near = ~np.isnan(rays), unlike.shape[1]
     rays = np.where(known, rays, 0)
     squares = rays * rays
     dot = rays[:, :near] @ rays.swapaxes(1, 2)
@@ -90,6 +96,7 @@ def _likeliest(rays: Array, near: int, skip: Array) -> list[tuple[Array, Array]]
     towards = np.maximum(first - dot, 0)
     miss = first - towards * np.minimum(towards / np.maximum(first + second - 2 * dot, 1e-300), 1)
     miss += 1e-13 * (first + second)  # of two equally good segments, the shorter
+    miss[unlike] = np.inf
     if skip.any():
         miss[skip[:, :near, None] | skip[:, None]] = np.inf
     flat, pairs = miss.reshape(len(miss), -1), []

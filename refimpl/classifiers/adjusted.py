@@ -13,7 +13,7 @@ SURE = 1e-12  # probabilities are held this far from 0 and 1, to keep their log 
 
 @record
 class Adjusted:
-    """The inner model's probabilities are multiplied by `factors`, or go through `sigmoids`."""
+    """The inner model's probabilities go through any `sigmoids`, then take any `factors`."""
 
     model: Model
     prior: Array  # the class shares that the probabilities assume
@@ -36,11 +36,11 @@ class Adjusted:
 
     def adjust(self, p: Array) -> Array:
         """From the inner model's probabilities to this one's."""
+        if self.sigmoids is not None:
+            p = apply_sigmoids(log_odds(p, self.floor), self.sigmoids).T
         if self.factors is not None:
             p = p * self.factors
             p /= p.sum(axis=1, keepdims=True)
-        if self.sigmoids is not None:
-            p = apply_sigmoids(log_odds(p, self.floor), self.sigmoids).T
         return p
 
 

@@ -79,13 +79,17 @@ def fit_c45(
     confidence: float = 0.25,
     pruned: bool = True,
     raising: bool = True,
+    midpoints: bool = False,
     rng: Rng = None,
 ) -> Tree:
-    """Grow until no test gives two branches `min_rows`; a lower `confidence` prunes harder."""
+    """Grow until no test gives two branches `min_rows`; a lower `confidence` prunes harder.
+
+    A threshold is lowered to a value that occurs in training, unless `midpoints`.
+    """
     check_number("min_rows", min_rows)
     check_number("confidence", confidence, most=0.5)
     data = as_trained(data)
-    root = grow(data, min_rows)
+    root = grow(data, min_rows, midpoints=midpoints)
     nodes = [prune(root, data, confidence, raising=raising) if pruned else root]
     for node in nodes:  # breadth first: the list grows as it is read
         nodes.extend(node.children)

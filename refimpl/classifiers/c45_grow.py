@@ -32,7 +32,7 @@ class Node:
         return sum([child.cost(of_leaf) for child in self.children])
 
 
-def grow(data: Dataset, least: float) -> Node:
+def grow(data: Dataset, least: float, *, midpoints: bool) -> Node:
     """Split until nodes are pure or small, keeping only splits that lower the training error."""
     sizes = np.array([-1 if c.levels is None else len(c.levels) for c in data.schema.columns])
     columns = arrange(data.encoded, sizes, data.class_index, len(data.classes))
@@ -46,7 +46,7 @@ def grow(data: Dataset, least: float) -> Node:
             node.children = [expand(child, depth + 1) for child in _divide(node, data)]
             if node.cost(errors) >= errors(node.counts) - 1e-3:
                 node.children = []
-            elif sizes[node.column] < 0:  # C4.5 lowers a threshold to a value that occurs
+            elif sizes[node.column] < 0 and not midpoints:
                 values = data.encoded[:, node.column]
                 node.threshold = float(np.where(values <= node.threshold, values, -np.inf).max())
         return node

@@ -1,5 +1,6 @@
 """Measuring calibration, and repairing the inflated risks that resampling leaves."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -72,4 +73,10 @@ def calibrated(model: Model, data: Dataset, held_out: Array) -> Adjusted:
     pairs = zip(log_odds(held_out, floor), sides)
     sigmoids = np.array([fit_sigmoid(score, side, data.weights) for score, side in pairs])
     ones = np.ones(len(data.classes))
-    return Adjusted(model, class_shares(data), ones, sigmoids=sigmoids, floor=floor)
+    result = Adjusted(model, class_shares(data), ones, sigmoids=sigmoids, floor=floor)
+    # Normalising several sigmoids shifts their means, so scale those back to the class shares.
+    factors = ones
+    for _ in range(10 * (len(ones) > 2)):
+        factors = factors * (data.totals + 1) / (data.weights @ result.adjust(held_out) + 1)
+        result = replace(result, factors=factors)
+    return result

@@ -120,8 +120,8 @@ def _row(line: str, zeros: list[str]) -> tuple[list[str], float]:
         return _sparse(tokens, zeros), weight
     if "," not in tokens and len(zeros) > 1:  # blanks may separate values too
         tokens = [
-            t for word in re.findall(rf"{_QUOTED}|\S+", " ".join(tokens)) for t in (word, ",")
-        ]
+            t for word in re.findall(rf"{_QUOTED}|\S+", " ".join(tokens)) for t in (",", word)
+        ][1:]
     cells = _values(tokens)
     if len(cells) < len(zeros) or any(cells[len(zeros) :]):
         raise InputError(f"has {len(cells)} values, but {len(zeros)} attributes are declared")

@@ -2,6 +2,9 @@
 
 Split the rows into parts, fit C4.5 on each, and remove the rows that most of the trees get wrong.
 Stop after three rounds in a row that each remove under 1% of the rows there were at first.
+
+Departure: the trees cut at midpoints. C4.5 cuts at the last value of the lower class in its own
+small part, so each round would shave that class's edge, until even a separable class is gone.
 """
 
 import numpy as np
@@ -25,7 +28,8 @@ def partition_filter(data: Dataset, *, parts: int = 9, rng: Rng) -> Resampled:
     while quiet < QUIET_ROUNDS and np.count_nonzero(~gone) >= parts:
         rest = data[~gone]
         part = deal(rest.class_index, parts, draw)
-        votes = [held_out_proba(fit_c45(rest[part == i]), rest).argmax(1) for i in range(parts)]
+        trees = [fit_c45(rest[part == i], midpoints=True) for i in range(parts)]
+        votes = [held_out_proba(tree, rest).argmax(axis=1) for tree in trees]
         noisy = (np.array(votes) != rest.class_index).sum(axis=0) > parts / 2
         gone[~gone] = noisy
         quiet = quiet + 1 if noisy.sum() < QUIET_SHARE * len(data) else 0

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
@@ -6,7 +8,7 @@ from numpy.testing import assert_allclose
 import refimpl as ri
 
 from ..oracles import c45 as oracle
-from ..peers import HAS_WEKA, j48_predictions
+from ..peers import HAS_WEKA, WEKA_SETS, j48_predictions
 from ..strategies import seeds
 from ..support import WEKA_EXAMPLES, column, mixed, shared
 
@@ -56,16 +58,15 @@ def test_prints_as_a_tree():
     assert str(ri.fit_c45(ri.dataset(column([2, 2, 2]), list("aab")))) == "a (3, 1 wrong)"
 
 
-SETS = "breast-cancer contact-lenses credit-g diabetes glass ionosphere iris labor segment-challenge soybean unbalanced vote"
-
-
 @pytest.mark.skipif(not HAS_WEKA, reason="needs Debian's weka")
-@pytest.mark.parametrize("name", ["mammography", *SETS.split()])
+@pytest.mark.parametrize("name", ["mammography", *WEKA_SETS])
 def test_agrees_with_j48(name, tmp_path):
     path = shared("mammography.csv") if name == "mammography" else WEKA_EXAMPLES / f"{name}.arff"
     if not path.exists():
         pytest.skip("Weka's examples are not installed")
     data = ri.read_table(path)
+    # In larger units, J48's rule that numbers within 1e-5 are equal does not come into play.
+    data = replace(data, encoded=data.encoded * np.where(data.categorical, 1, 2**20))
     train = data[ri.assign_folds(data, 3, rng=0) > 0]
     ours = ri.predict_proba(ri.fit_c45(train), data)
     assert (ours.argmax(axis=1) == j48_predictions(train, data, tmp_path)).mean() >= 0.99

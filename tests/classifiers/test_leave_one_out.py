@@ -1,4 +1,4 @@
-"""Each shortcut against real refits. Preparation is held fixed by patching it to its first result."""
+"""Each shortcut against real refits. Preparation is held fixed by patching it."""
 
 from dataclasses import replace
 from functools import partial
@@ -27,7 +27,8 @@ def data(request):
 
 
 def fix_design(monkeypatch, module, data):
-    monkeypatch.setattr(module, "fit_design", lambda _, design=fit_design(data): design)
+    design = fit_design(data)
+    monkeypatch.setattr(module, "fit_design", lambda _: design)
 
 
 def test_refits_leave_out_the_whole_group(data):

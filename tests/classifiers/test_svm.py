@@ -104,7 +104,7 @@ def test_the_fast_start_leaves_smo_little_to_do(rows, width, shift):
             {"degree": 3, "c": 0.3, "coef0": 2, "gamma": 0.1},
             {"kernel": "poly", "C": 0.3, "coef0": 2, "gamma": 0.1},
         ),
-        ({"kernel": "linear"}, {"kernel": "linear"}),
+        ({"kernel": "linear", "c": 0.05}, {"kernel": "linear", "C": 0.05}),
         ({"kernel": "rbf", "memory": 10_000}, {}),
     ],
 )

@@ -73,7 +73,6 @@ def test_near_miss3_surrounds_every_minority_row():
             "RepeatedEditedNearestNeighbours",
             {"kind_sel": "mode"},
         ),
-        (ri.neighbourhood_cleaning, "NeighbourhoodCleaningRule", {}),
         (ri.near_miss, "NearMiss", {"version": 1}),
         (ri.near_miss2, "NearMiss", {"version": 2}),
     ],
@@ -83,6 +82,15 @@ def test_selects_the_same_rows_as_imbalanced_learn(sampler, name, settings):
     x, y = blobs((900, 150), 3, 0.8)
     peer.fit_resample(x, y)
     assert_array_equal(sampler(ri.dataset(x, y), scale=False).kept, np.sort(peer.sample_indices_))
+
+
+def test_imbalanced_learn_cleans_fewer_neighbours_because_a_row_votes_for_itself():
+    peer = pytest.importorskip("imblearn.under_sampling").NeighbourhoodCleaningRule()
+    x, y = blobs((900, 150), 3, 0.8)
+    peer.fit_resample(x, y)
+    assert set(ri.neighbourhood_cleaning(ri.dataset(x, y), scale=False).kept) < set(
+        peer.sample_indices_
+    )
 
 
 @pytest.mark.parametrize("counts", [(150, 20), (80, 20, 50)])
@@ -131,9 +139,7 @@ def test_the_partition_filter_removes_flipped_labels():
     x, y = blobs((300, 200), 1, 30)
     y[:12] = 1 - y[:12]
     data = ri.dataset(x, y)
-    gone = removed(ri.partition_filter(data, rng=0), data)
-    assert set(range(12)) <= gone
-    assert len(gone) < 30
+    assert removed(ri.partition_filter(data, rng=0), data) == set(range(12))
 
 
 def test_a_chain_is_its_stages_in_turn_with_an_origin_for_each():

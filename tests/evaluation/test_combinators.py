@@ -1,0 +1,102 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from pytest import approx
+
+import refimpl as ri
+
+from ..support import blobs, refuses
+
+BALANCED = ri.with_sampler(ri.smote, ri.fit_logistic)
+
+
+def test_the_prevalence_threshold_is_one_over_the_prior_that_the_model_assumes():
+    data = ri.dataset(*blobs((60, 30, 10)))
+    model = ri.with_threshold(ri.fit_logistic)(data, rng=0)
+    assert_allclose(model.decision_weights, [1 / 0.6, 1 / 0.3, 1 / 0.1])
+    assert_array_equal(ri.predict_proba(model, data), ri.predict_proba(ri.fit_logistic(data), data))
+    for learner in (BALANCED, ri.with_indicators(BALANCED)):
+        assert_allclose(ri.with_threshold(learner)(data, rng=0).decision_weights, 3)
+    with refuses("needs two classes"):
+        ri.with_threshold(ri.fit_logistic, "g-mean")(data, rng=0)
+
+
+@pytest.mark.parametrize("positive", [0, 1])
+@pytest.mark.parametrize(("rule", "value"), [("g-mean", None), ("sensitivity", 0.8), ("cost", 7)])
+def test_a_rule_is_met_on_out_of_fold_predictions(rule, value, positive):
+    x, y = blobs((150, 40), shift=0.8)
+    w = np.random.default_rng(0).random(190) + 0.5
+    data, hit = ri.dataset(x, y, positive=positive, weights=w), y == positive
+    weights = ri.with_threshold(ri.fit_logistic, rule, value, folds=3)(data, rng=4).decision_weights
+    p = ri.out_of_fold(ri.fit_logistic, data, folds=3, rng=4)[:, positive]
+
+    def merit(called):
+        tp, fp = w @ (called & hit), w @ (called & ~hit)
+        if rule == "sensitivity":
+            return (tp >= value * (w @ hit), -called.sum())
+        return tp * (w @ ~hit - fp) if rule == "g-mean" else value * tp - fp
+
+    threshold = weights[1 - positive] / weights.sum()
+    assert merit(p > threshold) == max(merit(p >= cut) for cut in p)
+    assert threshold == approx((p[p > threshold].min() + p[p < threshold].max()) / 2)
+
+
+def test_an_unreachable_sensitivity_is_noted():
+    learner = ri.with_threshold(partial(ri.fit_knn, k=1), "sensitivity", 1)
+    assert "no threshold meets" in learner(ri.dataset(*blobs(shift=0)), rng=0).notes[0]
+    assert learner(ri.dataset(*blobs(shift=20)), rng=0).notes == ()
+    for arguments in (("sensitivity", 90), ("cost",), ("youden",), ("g-mean", 1)):
+        with refuses(arguments[0]):
+            ri.with_threshold(ri.fit_knn, *arguments)
+
+
+def test_a_table_sorted_by_a_risk_factor_does_as_well_as_a_shuffled_one():
+    (x, y), (tx, ty) = blobs((400, 40), 1, 2.5), blobs((400, 40), 1, 2.5, 1)
+    order, learner = np.argsort(x[:, 0]), ri.with_threshold(ri.fit_logistic, "g-mean")
+    g = [
+        ri.g_mean(ty, ri.predict(learner(ri.dataset(x[o], y[o]), rng=0), tx))
+        for o in (order, slice(None))
+    ]
+    assert g[0] == approx(g[1], abs=0.03)
+
+
+@pytest.mark.parametrize("counts", [(1900, 100), (1500, 300, 200)])
+@pytest.mark.parametrize("method", ["prior", "platt"])
+def test_calibration_undoes_the_inflated_risk(method, counts):
+    data = ri.dataset(*blobs(counts, 2, 1))
+    inflated, repaired = (
+        ri.predict_proba(fit(data, rng=0), data)
+        for fit in (BALANCED, ri.with_calibration(BALANCED, method))
+    )
+    assert inflated[:, 1].mean() > 1.7 * counts[1] / 2000
+    assert_allclose(repaired.mean(axis=0), np.divide(counts, 2000), rtol=0.1)
+    assert ri.calibration(data.class_index == 1, repaired[:, 1])[1] == approx(1, abs=0.2)
+
+
+def test_platt_treats_no_votes_as_unlikely_not_impossible():
+    data = ri.dataset(*blobs((900, 100), 2, 1))
+    model = ri.with_calibration(ri.fit_knn)(data, rng=0)
+    p = ri.predict_proba(model, data)[:, 1]
+    assert (model.floor, ri.with_calibration(ri.fit_logistic)(data, rng=0).floor) == (0.01, 1e-12)
+    assert 0.01 < p.min() < 0.06 < 0.6 < p.max()
+
+
+def test_fit_best_keeps_the_simplest_of_equals_and_finds_what_needs_more():
+    x, y = blobs((270, 30), 2, 3)
+    model = ri.fit_best(ri.dataset(x, y), rng=0)
+    assert (model.classifier, model.sampler) == ("logistic", "none")
+    assert ri.predict_proba(model, x)[:, 1].mean() == approx(0.1, abs=0.02)
+    x = np.random.default_rng(0).normal(size=(400, 2))
+    ring = ri.dataset(x, np.hypot(*x.T) > 2)
+    model = ri.fit_best(ring, classifiers="logistic,svm", threshold="sensitivity", value=1, rng=0)
+    assert model.classifier == "svm"
+    assert ri.sensitivity(ring.class_index == 1, ri.predict(model, x)) == 1
+
+
+def test_fit_best_refits_the_winning_sampler():
+    data = ri.dataset(*blobs((300, 20), 3, 0.9))
+    model = ri.fit_best(data, samplers="random-undersample", classifiers="knn:k=3", rng=0)
+    assert model.sampler == "random-undersample"
+    assert len(model.model.model.model.model.points) == 40

@@ -1,0 +1,248 @@
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from pytest import approx
+
+import refimpl as ri
+from refimpl.evaluation.methods import LEARNERS, SAMPLERS, by_name, named
+from refimpl.evaluation.scores import METRICS
+from refimpl.evaluation.statistics import holm, over_folds
+from refimpl.evaluation.verdict import judge
+
+from ..support import blobs, mixed, refuses
+
+
+def test_each_training_fold_is_resampled_once_and_each_cell_stands_alone():
+    data, calls, ticks = mixed(), [], []
+
+    def counted(train, *, ratio=1.0, rng):
+        calls.append(ratio)
+        return ri.smote(train, ratio=ratio, rng=rng)
+
+    mlp = partial(ri.fit_mlp, epochs=3)
+    result = ri.compare(
+        data,
+        [counted, "tomek-links", "none"],
+        ["knn", mlp],
+        ratios=[0.5, 1],
+        folds=3,
+        progress=lambda *t: ticks.append(t),
+        rng=7,
+    )
+    assert calls == [0.5, 1] * 3
+    assert ticks == [(i + 1, 12) for i in range(12)]
+    methods = ["none", "threshold", "counted at 0.5", "counted", "tomek-links"]
+    assert [(r.classifier, r.method) for r in result.results] == [
+        (c, m) for c in ("knn", "mlp:epochs=3") for m in methods
+    ]
+    for name, learner in (
+        ("none", mlp),
+        ("threshold", ri.with_threshold(mlp)),
+        ("counted", ri.with_sampler(partial(ri.smote, ratio=0.5), mlp)),
+    ):
+        cell, alone = (
+            result.result(name, "mlp:epochs=3").scores,
+            ri.cross_validate(learner, data, folds=3, rng=7),
+        )
+        assert_array_equal(cell.probabilities, alone.probabilities)
+        assert cell.g_mean == alone.g_mean
+    assert result.result("counted", "knn", 1).ratio == 1
+
+
+@contextmanager
+def dask_executor():
+    client = pytest.importorskip("distributed").Client
+    with client(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        yield cluster.get_executor()
+
+
+@pytest.mark.parametrize(
+    "pool",
+    [
+        ThreadPoolExecutor,
+        partial(ProcessPoolExecutor, 2, multiprocessing.get_context("spawn")),
+        dask_executor,
+    ],
+    ids=["threads", "processes", "dask"],
+)
+def test_the_numbers_are_the_same_however_it_runs(pool):
+    run = partial(ri.compare, mixed(), "smote,mds", "svm,mlp:epochs=3", folds=3, rng=0)
+    with pool() as executor:
+        assert ri.to_dict(run(executor=executor)) == ri.to_dict(run())
+
+
+def test_a_cell_that_fails_is_reported_and_the_rest_go_on():
+    def broken(data, *, rng):
+        raise RuntimeError("no")
+
+    result = ri.compare(
+        ri.dataset(*blobs((40, 2))), "smote,random-oversample", ["knn", broken], folds=2, rng=0
+    )
+    assert [r.error for r in result.results[:5]] == [
+        None, None, "class 1 has one row; interpolation needs two", None, "RuntimeError: no"
+    ]  # fmt: skip
+    assert "too few positives to tell" in result.verdict.lines[0]
+    assert result.verdict.lines[-1] == "5 of 8 cells could not be fitted."
+    assert "none with broken: not fitted: RuntimeError: no" in result.notes
+    assert "smote: not fitted: class 1 has one row; interpolation needs two" in result.notes
+    with refuses("nothing could be fitted: RuntimeError"):
+        ri.compare(mixed(), [], [broken], rng=0)
+
+
+def test_notes_of_the_folds_are_said_once():
+    notes = ri.compare(ri.dataset(*blobs((40, 5))), "smote", "logistic,knn", folds=3, rng=0).notes
+    assert len(notes) == 1
+    assert notes[0].startswith("smote: in 3 of 3 folds, such as: class 1: k lowered from 5 to ")
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"samplers": "smotte"}, "sampler must be one of"),
+        ({"samplers": "smote:k=0"}, "k must be"),
+        ({"samplers": "smote:kk=3"}, "smote has ratio, k, scale"),
+        ({"samplers": "smote:scale=2"}, "scale must be"),
+        ({"samplers": {"none": ri.smote}}, "stand for no resampling"),
+        ({"classifiers": []}, "at least one classifier"),
+        ({"ratios": [2]}, "ratio must be"),
+        ({"metric": "kappa"}, "metric must be"),
+        ({"metric": "f1"}, "needs two classes"),
+        ({"repeats": 0}, "repeats must be"),
+    ],
+)
+def test_a_bad_setting_stops_the_comparison(settings, message):
+    with refuses(message):
+        ri.compare(
+            mixed((30, 12, 12)), **({"samplers": "smote", "classifiers": "knn"} | settings), rng=0
+        )
+
+
+def test_methods_by_name():
+    assert list(named("all", SAMPLERS, "sampler")) == list(SAMPLERS)
+    assert all(getattr(ri, name.replace("-", "_")) is f for name, f in SAMPLERS.items())
+    assert all(getattr(ri, "fit_" + name.replace("-", "_")) is f for name, f in LEARNERS.items())
+    bound = by_name(
+        "Smoterand_ASC:k=3:ratio=0.5:scale=False:misclassified=exclude:probabilities=svm",
+        SAMPLERS,
+        "",
+    )
+    assert bound.keywords == {
+        "ascending": True, "k": 3, "ratio": 0.5, "scale": False, "misclassified": "exclude",
+        "probabilities": ri.svm_leave_one_out,
+    }  # fmt: skip
+    assert by_name("instance-hardness:learner=knn", SAMPLERS, "").keywords == {
+        "learner": ri.fit_knn
+    }
+    assert list(named([ri.fit_c45, ri.fit_c45], LEARNERS, "classifier")) == ["c45", "c45#2"]
+
+
+def test_a_planted_gain_is_found():
+    """With 2% positives, a pruned tree has nothing to split on until the classes are balanced."""
+    verdict = ri.compare(
+        ri.dataset(*blobs((2940, 60), 4, 0.7)), "random-undersample", "c45,logistic", rng=0
+    ).verdict
+    assert [d.finding for d in verdict.within] == ["better", "not distinguishable"]
+    assert verdict.claims_gain
+    assert verdict.lines[1].startswith("  c45: yes, random-undersample (+0.")
+    assert verdict.lines[3].startswith(
+        "Nothing is shown to beat the best unbalanced model, logistic (AUC 0.8"
+    )
+
+
+@pytest.mark.parametrize("metric", ["auc", "g_mean", "sensitivity"])
+def test_noise_gives_no_gain(metric):
+    def claims(seed):
+        data = ri.dataset(*blobs((980, 20), 4, 0, seed))
+        return ri.compare(
+            data, "random-undersample", "c45", metric=metric, rng=seed
+        ).verdict.claims_gain
+
+    assert sum(map(claims, range(10))) <= 1
+
+
+def made_up(cells):
+    """Results with given (metric, AUC) means, and fold-to-fold noise of 0.01."""
+    template, rng, results = (
+        ri.compare(mixed(), [], "knn", rng=0).results[0],
+        np.random.default_rng(0),
+        [],
+    )
+    for (classifier, sampler), (value, auc) in cells.items():
+        estimates = [
+            over_folds(rng.normal(0, 0.01, 10), 1 / 9, auc if m == "auc" else value)
+            for m in METRICS
+        ]
+        scores = replace(template.scores, estimates=tuple(estimates))
+        results.append(replace(template, classifier=classifier, sampler=sampler, scores=scores))
+    return results
+
+
+def test_the_rules_of_the_verdict():
+    results = made_up(
+        {
+            ("a", "none"): (0.2, 0.8), ("a", "threshold"): (0.6, 0.8), ("a", "up"): (0.9, 0.8),
+            ("a", "also"): (0.8, 0.8), ("a", "guess"): (0.95, 0.5), ("a", "down"): (0.4, 0.5),
+            ("b", "none"): (0.7, 0.8), ("b", "same"): (0.7, 0.8), ("b", "backwards"): (0.9, 0.2),
+        }
+    )  # fmt: skip
+    verdict = judge(results, "g_mean", 10, ["remark"])
+    assert [d.baseline.sampler for d in verdict.within] == ["threshold"] * 4 + ["none"] * 2
+    assert [d.p_value for d in verdict.within] == approx(
+        holm([d.estimate.p_value for d in verdict.within])
+    )
+    assert [line.split(" (95%")[0] for line in verdict.lines] == [
+        "Does balancing help each classifier, on g-mean?",
+        "  a: yes, up (+0.300), also (+0.200); worse with down (-0.200).",
+        "  b: no method is distinguishable.",
+        "a with up beats the best unbalanced model, b (g-mean 0.700), by +0.200",
+        "remark",
+    ]
+    assert verdict.lines[3].endswith("; so do 1 more.")
+    assert not judge(results, "g_mean", 9, []).claims_gain
+    lower_is_better = judge(results, "brier", 10, [])
+    assert lower_is_better.best_unbalanced is results[0]
+    assert not lower_is_better.claims_gain
+    assert lower_is_better.lines[1].endswith(
+        "no; worse with guess (+0.750), up (+0.700), also (+0.600) and 1 more."
+    )
+    assert (
+        judge(results[6:8], "auc", 10, []).lines[0]
+        == "On AUC, no method is distinguishable from not balancing."
+    )
+    assert judge(results[:2], "auc", 10, []).lines[0].startswith("No balancing method was tested")
+
+
+def test_single_columns_and_leaks():
+    x, y = blobs((200, 100), 3, 0)
+    levels = np.array(list("abc"))[np.where(y, 1, np.arange(300) % 2 * 2)]
+    x[::9, 2] = np.nan
+    data = ri.dataset({"noise": x[:, 0], "falls": x[:, 2] - y, "code": levels}, y)
+    result = ri.compare(data, [], "logistic", rng=0)
+    assert result.column_aucs == approx(
+        [0.5, ri.auc(y, np.nan_to_num(y - x[:, 2], nan=1 / 3)), 1], abs=0.06
+    )
+    assert result.verdict.lines[1] == "The best single column, 'code', has AUC 1.000 alone."
+    assert "Likely leak: an AUC of 1.000 is near-perfect, and comes from 'code'." in str(
+        result.verdict
+    )
+    assert [note[:32] for note in ri.column_notes(data)] == ["column 'code' alone gives away t"]
+    pair = ri.dataset({"admitted": x[:, 0] * 5, "noise": x[:, 1], "left": x[:, 0] * 5 + y}, y)
+    line = ri.compare(pair, "class-weights", "logistic:ridge=0.001", rng=0).verdict.lines[-1]
+    assert "'admitted'" in line and "'left'" in line and "'noise'" not in line
+    assert "leak" not in str(ri.compare(mixed(), [], "logistic", rng=0).verdict)
+
+
+def test_missingness_that_depends_on_the_class_is_pointed_out():
+    assert ri.column_notes(mixed((400, 100))) == ()
+    x, y = blobs((400, 100), 2, 0)
+    x[np.flatnonzero(y)[:40], 1] = x[np.flatnonzero(y == 0)[:40], 1] = np.nan
+    (note,) = ri.column_notes(ri.dataset(x, y))
+    assert "in 1 of the columns (missing in 1 against the rest: 'x2' 40% against 10%)" in note
