@@ -24,7 +24,8 @@ PURE = [
     "papers",
 ]
 LAYERS = [*PURE, "io", "report", "cli"]
-HARMLESS = "__future__ collections concurrent copy dataclasses functools itertools math numbers numpy re statistics typing"
+HARMLESS = "__future__ collections concurrent copy dataclasses functools itertools math numbers"
+HARMLESS += " numpy re statistics typing unicodedata"
 PACKAGE = ROOT / "refimpl"
 
 
@@ -74,7 +75,8 @@ import sys, threading, numpy
 before, events = set(sys.modules), []
 sys.addaudithook(lambda event, args: events.append((event, str(args[:1]))))
 from refimpl import *
-print(sorted({m.split(".")[0] for m in set(sys.modules) - before} - sys.stdlib_module_names - {"numpy"}))
+loaded = {m.split(".")[0] for m in set(sys.modules) - before}
+print(sorted(loaded - sys.stdlib_module_names - {"numpy"}))
 risky = ("open", "subprocess", "os.fork", "os.exec", "os.posix_spawn", "_thread", "socket")
 print([e for e in events if e[0].startswith(risky) and ".py" not in e[1] and not e[1][1].isdigit()])
 print(threading.active_count())

@@ -4,9 +4,12 @@ Each network minimises
 
     (sum_i weight_i * cross_entropy_i + ridge / 2 * |connections|^2) / total weight
 
-with its own row weights. All share the inputs, the first parameters and the order of the batches,
-so a network learns the same in a stack as alone, and a step is a few large array operations.
-Shapes: inputs (1 + columns) x rows; targets logits x rows; weights networks x rows.
+with its own row weights. The networks take their batches in one order, so a step is a few large
+array operations. Given one table, they also start alike, and each learns in a stack what it would
+alone; given a table each, they start apart.
+
+Shapes: inputs are tables x (1 + columns) x rows, targets tables x logits x rows, and weights
+networks x rows.
 """
 
 from __future__ import annotations
@@ -46,7 +49,7 @@ class Training:
 def forward(layers: Layers, inputs: Array) -> tuple[Array, Array]:
     """Hidden activations and logits, each networks x units x rows."""
     first, second, bias = layers
-    hidden = (first.reshape(-1, len(inputs)) @ inputs).reshape(*first.shape[:2], -1)
+    hidden = first @ inputs
     np.tanh(hidden, out=hidden)
     return hidden, second @ hidden + bias
 
@@ -61,7 +64,7 @@ def backward(layers: Layers, inputs: Array, targets: Array, weights: Array, out:
     hidden *= hidden
     slope = np.subtract(1, hidden, out=hidden)  # of tanh
     # The error that reaches unit h is slope_h * sum_k second_kh * error_k; sum over rows first.
-    through = slope[:, None] @ (error[:, :, None] * inputs).swapaxes(2, 3)
+    through = slope[:, None] @ (error[:, :, None] * inputs[:, None]).swapaxes(2, 3)
     through *= layers[1][..., None]
     np.add.reduce(through, axis=1, out=out[0])
     return logits
@@ -82,27 +85,27 @@ def train(
     inputs: Array, targets: Array, weights: Array, rng: np.random.Generator, how: Training
 ) -> tuple[Layers, Array]:
     """The trained layers, and the loss of each epoch (epochs x networks; NaN once it stopped)."""
-    stack, rows, shape = len(weights), inputs.shape[1], (len(inputs), how.hidden, len(targets))
+    (stack, rows), shape = weights.shape, (inputs.shape[1], how.hidden, targets.shape[1])
     epochs, batch = how.epochs, how.batch or min(max(8, -(-rows // 16)), 1024)
-    flat = np.tile(_initial(*shape, targets, rng), (stack, 1))
+    flat = np.tile([_initial(*shape, own, rng) for own in targets], (stack // len(targets), 1))
     gradient, mean, square, decay = (np.zeros_like(flat) for _ in range(4))
     layers, slopes = as_layers(flat, *shape), as_layers(gradient, *shape)
     totals, batches = weights.sum(axis=1, keepdims=True), -(-rows // batch)
     first, second, _ = as_layers(decay, *shape)
     first[..., 1:] = second[:] = how.ridge / totals[..., None]
-    # Row by row, so that shuffling moves whole rows. Single precision is twice as quick.
-    table = np.vstack([inputs, targets, weights * (batches / totals)]).T.astype("f4", order="C")
-    logits = np.empty((stack, len(targets), rows), dtype=np.float32)
+    # Single precision is twice as quick.
+    parts = [part.astype(np.float32) for part in (inputs, targets, weights * (batches / totals))]
+    logits = np.empty((stack, shape[2], rows), dtype=np.float32)
     curve, active, step = np.full((epochs, stack), np.nan), np.ones((stack, 1), dtype="f4"), 0
     for epoch in range(epochs):
-        shuffled = table.take(rng.permutation(rows), axis=0).T.copy()
-        x, t, w = shuffled[: shape[0]], shuffled[shape[0] : -stack], shuffled[-stack:]
+        order = rng.permutation(rows)
+        x, t, w = (part.take(order, axis=-1) for part in parts)
         pace = active * np.float32(
             how.rate * (1 - epoch / epochs)
         )  # falling, so that noise dies out
         for b in range(batches):
             part = slice(b * rows // batches, (b + 1) * rows // batches)
-            logits[..., part] = backward(layers, x[:, part], t[:, part], w[:, part], slopes)
+            logits[..., part] = backward(layers, x[..., part], t[..., part], w[:, part], slopes)
             gradient += decay * flat
             step += 1
             _adam(flat, gradient, mean, square, pace, step)
@@ -140,4 +143,4 @@ def _initial(
     for layer in (first, second):
         layer[:] = rng.uniform(-1, 1, layer.shape) * (6 / sum(layer.shape[1:])) ** 0.5
     bias[0, :, 0] = np.log(targets.sum(axis=1) / (targets.shape[1] - targets.sum()))
-    return flat
+    return np.asarray(flat[0])

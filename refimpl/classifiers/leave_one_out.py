@@ -148,7 +148,7 @@ def mlp_leave_one_out(data: Dataset, rows: Any = None, *, rng: Rng, **settings: 
     p = np.empty((len(rows), len(data.classes)))
     for at in range(0, len(groups), STACK):
         weights = np.array([_without(data, out) for _, out in groups[at : at + STACK]])
-        models = fit_mlp_stack(data, weights, stream(seed), Training(**settings))
+        models = fit_mlp_stack([data], weights, stream(seed), Training(**settings))
         for (asked, _), model in zip(groups[at:], models):
             p[asked] = model.probabilities(data.encoded[rows[asked]])
     return p

@@ -3,10 +3,13 @@
 It stops on training loss, never on accuracy, which an imbalanced table satisfies at once.
 """
 
+from collections.abc import Sequence
+from itertools import cycle
+
 import numpy as np
 
 from ..data.align import as_trained
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, check_dataset
 from ..data.design import Design, fit_design
 from ..data.schema import Schema
 from ..randomness import Rng, generator
@@ -54,21 +57,23 @@ def fit_mlp(
 ) -> Mlp:
     """Train one network. `Training` explains the settings."""
     training = Training(hidden, epochs, batch, rate, ridge, patience)
-    data = as_trained(data)
-    return fit_mlp_stack(data, data.weights[None], rng, training)[0]
+    check_dataset(data)
+    return fit_mlp_stack([data], data.weights[None], rng, training)[0]
 
 
-def fit_mlp_stack(data: Dataset, weights: Array, rng: Rng, training: Training) -> list[Mlp]:
-    """One network for each row of `weights`, on data that has been through `as_trained`."""
-    design = fit_design(data)
-    present, targets = present_classes(data)
-    inputs = with_ones(design(data.encoded))
-    (first, second, bias), curves = train(inputs, targets[1:], weights, generator(rng), training)
+def fit_mlp_stack(
+    tables: Sequence[Dataset], weights: Array, rng: Rng, training: Training
+) -> list[Mlp]:
+    """One network for each row of `weights`, on one table or on equally shaped ones, one each."""
+    tables = [as_trained(data) for data in tables]
+    designs, (present, targets) = list(map(fit_design, tables)), zip(*map(present_classes, tables))
+    inputs = np.array([with_ones(design(data.encoded)) for design, data in zip(designs, tables)])
+    layers, curves = train(inputs, np.array(targets)[:, 1:], weights, generator(rng), training)
+    prepared = cycle(zip([data.schema for data in tables], designs, present))
     losses = [curve[~np.isnan(curve)] for curve in curves.T]
-    shared, ridge = (data.schema, design, present), float(training.ridge)
     return [
-        Mlp(*shared, first[i], second[i], bias[i, :, 0], ridge, loss, _settled(loss))
-        for i, loss in enumerate(losses)
+        Mlp(*preparation, first, second, bias[:, 0], float(training.ridge), loss, _settled(loss))
+        for preparation, first, second, bias, loss in zip(prepared, *layers, losses)
     ]
 
 

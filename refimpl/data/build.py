@@ -164,7 +164,8 @@ def _outcome(
 def check_labels(labels: Sequence[Label], rows: int, what: str) -> None:
     """Refuse an outcome with one class, or one that is a measurement."""
     if len(labels) < 2:
-        raise InputError(f"{what} has only one class, {listing(labels)}; two or more are needed")
+        found = f"only one class, {listing(labels)}" if labels else "no labels"
+        raise InputError(f"{what} has {found}, but two or more classes are needed")
     fractional = any(isinstance(label, float) and not label.is_integer() for label in labels)
     if len(labels) > min(MAX_CLASSES, max(20, rows // 10)) or (fractional and len(labels) > 5):
         raise InputError(

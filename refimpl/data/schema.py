@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 
@@ -43,8 +44,11 @@ class Schema:
 
 
 def folded(label: Label) -> Label:
-    """Text without the letter case and spacing that people type inconsistently."""
-    return " ".join(label.split()).casefold() if isinstance(label, str) else label
+    """Text without what people type inconsistently: case, spacing, Unicode form, a full stop."""
+    if not isinstance(label, str):
+        return label
+    text = " ".join(normalize("NFKC", label).split()).casefold()
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
 
 
 def positions(wanted: Sequence[Label], known: Sequence[Label]) -> list[int | None]:

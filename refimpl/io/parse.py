@@ -105,7 +105,7 @@ def _numbers(sheet: Sheet, j: int, codes: Array, texts: tuple[str, ...]) -> list
 
 
 def _levels(name: str, codes: Array, texts: tuple[str, ...], keep_case: bool) -> Parsed:
-    """Spellings that differ only in case or spacing become the most common of them."""
+    """Spellings that differ only in case or form become the most common of them."""
     counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(texts))
     keys = [text if keep_case or _is_genotype(text) else folded(text) for text in texts]
     usual: dict[str, Label] = {keys[i]: texts[i] for i in np.argsort(counts, kind="stable")}
@@ -113,7 +113,7 @@ def _levels(name: str, codes: Array, texts: tuple[str, ...], keep_case: bool) ->
         usual = {key: key == "true" for key in usual}
     table, levels = factorise(np.array([usual[key] for key in keys], dtype=object))
     merged = [usual[key] for key, count in Counter(keys).items() if count > 1]
-    note = f"column {name!r}: spellings that differ only in case or spacing were read as one"
+    note = f"column {name!r}: spellings that differ only in case or form were read as one"
     return Parsed(
         translate(codes, table), levels, (f"{note}, such as {merged[0]!r}",) if merged else ()
     )

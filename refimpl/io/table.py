@@ -193,7 +193,7 @@ def _labels(sheet: Sheet, j: int, labels: Parsed, rows: Array) -> tuple[Array, t
         classes = tuple(int(v) if v.is_integer() and abs(v) < 2**53 else v for v in numbers)
     elif 2 < len(classes) <= sum(map(is_number, classes)) + 1 and sheet.kinds is None:
         refuse_stray_text(sheet, j, labels, numeric=True)
-    check_labels(classes, len(rows), f"{sheet.source}: the target column {sheet.names[j]!r}")
+    check_labels(classes, len(rows), f"{sheet.source}: the --target column {sheet.names[j]!r}")
     return label_array(classes)[codes.astype(np.intp)], classes
 
 

@@ -12,6 +12,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..classifiers.backprop import Training
+from ..classifiers.mlp import fit_mlp_stack
+from ..classifiers.model import Model
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Predictions, gather, predictions
 from ..evaluation.methods import LEARNERS, SAMPLERS, SHORTCUTS
@@ -80,21 +83,28 @@ def _fold(
     runs: int,
     reading: str,
 ) -> tuple[dict[Cell, list[Predictions]], float]:
-    (train, test), learner = splits.rows(key), LEARNERS[classifier]
+    train, test = splits.rows(key)
     rare = rarest(train)
     rows, own = train.rows_of(rare), np.ones(len(train))
     own[rows] = SHORTCUTS[classifier](train, rows, rng=splits.rng(key))[:, rare]
 
-    def fit(method: str, ratio: float, run: int) -> Predictions:
-        rng, data = stream(splits.seed, 2, key[1], run), train
+    def fit(method: str, ratio: float) -> list[Predictions]:
+        rng, tables = stream(splits.seed, 2, key[1]), [train] * runs
         if method != "none":
             sampler = bind(SAMPLERS[method], ratio=ratio, probabilities=own, misclassified=reading)
-            data = sampler(train, rng=rng).data
-        return predictions(learner(data, rng=rng), test)
+            tables = [sampler(train, rng=rng).data for _ in range(runs)]
+        return [predictions(model, test) for model in _fit_runs(classifier, tables, rng)]
 
-    plain = [fit("none", 1, run) for run in range(runs)]
-    fits = {c: plain if c[0] == "none" else [fit(*c, run) for run in range(runs)] for c in cells}
+    plain = fit("none", 1)
+    fits = {cell: plain if cell[0] == "none" else fit(*cell) for cell in cells}
     return fits, float((own[rows] >= 0.5).mean())
+
+
+def _fit_runs(classifier: str, tables: list[Dataset], rng: np.random.Generator) -> Sequence[Model]:
+    """The runs' networks train as one stack, unless levels could make their shapes differ."""
+    if classifier == "mlp" and not tables[0].categorical.any():
+        return fit_mlp_stack(tables, np.array([data.weights for data in tables]), rng, Training())
+    return [LEARNERS[classifier](data, rng=rng) for data in tables]
 
 
 def claims(run: Rerun) -> list[tuple[str, float]]:

@@ -102,9 +102,9 @@ def test_mlp(monkeypatch, data):
     settings = {"batch": 99, "epochs": 15, "hidden": 3}
     found = ri.mlp_leave_one_out(data, rng=0, **settings)[ROWS]
     first = mlp.fit_mlp_stack(
-        data, data.weights[None], stream(root_seed(0)), Training(3, 1, 99, 1e-12)
+        [data], data.weights[None], stream(root_seed(0)), Training(3, 1, 99, 1e-12)
     )[0]
     start = np.concatenate([first.first.ravel(), first.second.ravel(), first.bias]).astype("f4")
     fix_design(monkeypatch, mlp, data)
-    monkeypatch.setattr("refimpl.classifiers.backprop._initial", lambda *_: start[None])
+    monkeypatch.setattr("refimpl.classifiers.backprop._initial", lambda *_: start)
     assert_allclose(found, ri.leave_one_out(partial(ri.fit_mlp, **settings), data, ROWS), atol=1e-4)

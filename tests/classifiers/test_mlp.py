@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import refimpl as ri
-from refimpl.classifiers.backprop import backward
+from refimpl.classifiers.backprop import Training, backward
+from refimpl.classifiers.mlp import fit_mlp_stack
 from refimpl.classifiers.softmax import with_ones
 
 from ..oracles import classifiers as oracle
@@ -23,7 +24,7 @@ def test_gradients_equal_finite_differences(seed, classes, hidden):
         rng.normal(size=(2, *s)) for s in ((hidden, 3), (classes - 1, hidden), (classes - 1, 1))
     ]
     slopes = [np.empty(layer.shape) for layer in layers]
-    backward(layers, with_ones(z), np.eye(classes)[y].T[1:], weights, slopes)
+    backward(layers, with_ones(z)[None], np.eye(classes)[y].T[None, 1:], weights, slopes)
     for i in range(2):
         loss = partial(oracle.network_loss, z=z, y=y, weights=weights[i])
         expected = oracle.finite_differences(loss, [layers[0][i], layers[1][i], layers[2][i, :, 0]])
@@ -57,6 +58,15 @@ def test_converges_on_imbalanced_data_on_every_seed(seed):
     )
     assert model.converged
     assert ri.auc(y, ri.predict_proba(model, x)[:, 1]) > 0.99
+
+
+def test_a_stack_can_hold_a_table_for_each_network():
+    x, y = blobs()
+    tables = [ri.dataset(x, y), ri.dataset(-x, y), ri.dataset(x, y)]
+    models = fit_mlp_stack(tables, np.ones((3, 75)), 0, Training())
+    assert all(map(ri.verify, models, tables))
+    assert not ri.verify(models[0], tables[1])
+    assert (models[0].first != models[2].first).all()
 
 
 def test_it_stops_on_training_loss_and_says_when_it_did_not_converge():

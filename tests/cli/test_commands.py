@@ -114,7 +114,8 @@ def test_every_shared_table_runs_through_the_commands(run, name):
 
 def test_resample_leaves_original_cells_as_they_were_written(run, tmp_path):
     lines = ["mrn;dose;grade;note;y"] + [
-        f"{i:03};{'?' if i == 11 else f'{i % 5},50'};{['+', '-', '++'][i % 3]};{'=1+1' if i % 2 else ' ok'};{'ab'[i > 8]}"
+        f"{i:03};{'?' if i == 11 else f'{i % 5},50'};{['+', '-', '++'][i % 3]};"
+        f"{'=1+1' if i % 2 else ' ok'};{'ab'[i > 8]}"
         for i in range(12)
     ]
     (tmp_path / "in.csv").write_text("\n".join(lines))
@@ -275,8 +276,8 @@ def test_ctrl_c_stops_without_a_traceback_or_a_file(tmp_path, jobs):
         tmp_path / "r.csv",
     ]
     with subprocess.Popen(
-        [*COMMAND, *arguments], stdout=subprocess.DEVNULL, stderr=theirs, cwd=ROOT, start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        [*COMMAND, *arguments], stdout=subprocess.DEVNULL, stderr=theirs, cwd=ROOT,
+        start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:  # fmt: skip
         seen = b""
         while b"fitting: 3 of" not in seen:  # progress is shown on a terminal

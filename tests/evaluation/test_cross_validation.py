@@ -66,7 +66,7 @@ def test_a_class_smaller_than_the_folds_is_allowed_and_noted():
 
 
 def test_no_test_row_reaches_a_sampler_or_any_preparation():
-    """Changing a fold's own rows, levels included, changes nothing that its fit is given or learns."""
+    """Changing a fold's own rows, levels included, changes nothing that its fit learns."""
     data = mixed((60, 24), groups=np.arange(84) % 30)
 
     def fits(data):

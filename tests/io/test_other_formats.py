@@ -22,7 +22,8 @@ note */
 probability (b | a) { default 0.5, 0.5; ("x y") 0.1, 0.9; }
 probability (a) { table 0.2 0.8; }
 """
-TOML = 'required = [["age", "dose"]]\nforbidden = [["dose", "age"]]\norder = ["age"]\n[edges]\nage = [40, 60.5]\n'
+TOML = 'required = [["age", "dose"]]\nforbidden = [["dose", "age"]]\norder = ["age"]\n'
+TOML += "[edges]\nage = [40, 60.5]\n"
 
 
 def written(folder, content, name="file"):

@@ -8,6 +8,7 @@ from hypothesis import given, strategies as st
 from numpy.testing import assert_equal
 
 import refimpl as ri
+from refimpl.data.schema import folded
 from refimpl.io import files
 from refimpl.io.cells import as_cell, clean, is_missing, is_numeral
 
@@ -64,6 +65,7 @@ SAME = {
     "padded title": "Ward 4,,,\nPrinted:,2024-05-01,,\n" + text(),
     "excel hint": "sep=;\n" + text(delimiter=";"),
     "case and spaces": with_cell(2, 3, " NO ").replace("age,", " age ,"),
+    "full stop and wide letters": with_cell(2, 3, "no.").replace("F", "\uff26", 1),
     "gzip": gzip.compress(text().encode()),
 }
 
@@ -283,9 +285,7 @@ levels = st.text(
     min_size=1,
     max_size=6,
 ).filter(holdable)
-distinct_levels = st.lists(
-    levels, min_size=2, max_size=3, unique_by=lambda t: "".join(t.casefold().split())
-)
+distinct_levels = st.lists(levels, min_size=2, max_size=3, unique_by=folded)
 numbers = st.floats(-1e150, 1e150) | st.just(np.nan)
 
 
@@ -301,7 +301,8 @@ def test_any_table_that_a_dialect_can_hold_reads_back(
         quoted = {
             t: "'" + t.replace("'", r"\'").replace("\n", r"\n") + "'" for t in sites + labels
         } | {None: "?"}
-        head = "@relation r\n@attribute dose real\n@attribute =site {%s}\n@attribute class {%s}\n@data\n"
+        head = "@relation r\n@attribute dose real\n"
+        head += "@attribute =site {%s}\n@attribute class {%s}\n@data\n"
         rows = [
             f"{d},{quoted[s]},{quoted[c]}\n".replace("nan,", "?,", d != d)
             for d, s, c in zip(dose, site, labels * 3)
