@@ -6,21 +6,21 @@ from ..data.dataset import Dataset
 from ..data.schema import Schema
 from ..records import Array, record
 from .model import Model, model_notes
-from .platt import apply_sigmoids
+from .softmax import from_logits, with_ones
 
 SURE = 1e-12  # probabilities are held this far from 0 and 1, to keep their log odds finite
 
 
 @record
 class Adjusted:
-    """The inner model's probabilities go through any `sigmoids`, then take any `factors`."""
+    """The inner model's probabilities go through any `platt` map, then take any `factors`."""
 
     model: Model
     prior: Array  # the class shares that the probabilities assume
     decision_weights: Array
     remarks: tuple[str, ...] = ()
     factors: Array | None = None
-    sigmoids: Array | None = None  # on the log odds: one for two classes, else one per class
+    platt: Array | None = None  # logits x (intercept, slopes on the inner logits)
     floor: float = SURE
 
     @property
@@ -36,8 +36,8 @@ class Adjusted:
 
     def adjust(self, p: Array) -> Array:
         """From the inner model's probabilities to this one's."""
-        if self.sigmoids is not None:
-            p = apply_sigmoids(log_odds(p, self.floor), self.sigmoids).T
+        if self.platt is not None:
+            p = from_logits(self.platt @ with_ones(log_odds(p, self.floor).T)).T
         if self.factors is not None:
             p = p * self.factors
             p /= p.sum(axis=1, keepdims=True)
@@ -45,9 +45,9 @@ class Adjusted:
 
 
 def log_odds(p: Array, floor: float) -> Array:
-    """From rows x classes: each class's log odds as a row, or only the second's of two."""
-    p = p.T[p.shape[1] == 2 :]
-    return np.asarray(np.log(p + floor) - np.log(np.maximum(1 - p, 0) + floor))
+    """From rows x classes to logits x rows: each later class against the first."""
+    logs = np.log(p.T + floor)
+    return np.asarray(logs[1:] - logs[0])
 
 
 def class_shares(data: Dataset) -> Array:

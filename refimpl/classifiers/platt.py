@@ -7,14 +7,18 @@ from .newton import logistic_regression
 from .softmax import from_logits, softmax, with_ones
 
 
-def fit_sigmoid(score: Array, is_positive: Array, weights: Array) -> Array:
-    """(intercept, slope) of the log odds, fitted with the weights to Platt's smoothed targets."""
-    positives, negatives = weights[is_positive].sum(), weights[~is_positive].sum()
-    targets = np.where(is_positive, (positives + 1) / (positives + 2), 1 / (negatives + 2))
-    centre = score.mean()
-    # The slight ridge keeps the slope finite when all scores are the same.
-    (b,), _ = logistic_regression(with_ones(score[:, None] - centre), targets[None], weights, 1e-6)
-    return np.array([b[0] - b[1] * centre, b[1]])
+def fit_platt(scores: Array, targets: Array, weights: Array) -> Array:
+    """Logits x (intercept, slopes) from scores x rows and 0/1 classes x rows, with the weights.
+
+    Targets are smoothed: a class of total weight n keeps (n + 1) / (n + classes) for itself.
+    """
+    own = (targets @ weights) @ targets
+    smoothed = (targets * own + 1) / (own + len(targets))
+    centre = scores.mean(axis=1)
+    # The slight ridge keeps a slope finite when all its scores are the same.
+    b, _ = logistic_regression(with_ones(scores.T - centre), smoothed[1:], weights, 1e-6)
+    b[:, 0] -= b[:, 1:] @ centre
+    return b
 
 
 def apply_sigmoids(scores: Array, sigmoids: Array) -> Array:

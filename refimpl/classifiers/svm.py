@@ -21,7 +21,7 @@ from ..randomness import Rng
 from ..records import Array, record
 from .kernels import Kernel
 from .model import over_all_classes, present_classes
-from .platt import apply_sigmoids, fit_sigmoid, one_against_rest
+from .platt import apply_sigmoids, fit_platt, one_against_rest
 from .smo import Solution, smo
 from .svm_start import OFFSET_SCALE, newton_start
 
@@ -88,7 +88,10 @@ def fit_svm(
     solutions = [solve(y, c * data.weights, None) for y in signs]
     coefficients = signs * np.reshape([s.multipliers for s in solutions], signs.shape)
     used = np.flatnonzero(coefficients.any(axis=0))
-    sigmoids = [fit_sigmoid(s.margins, side, data.weights) for s, side in zip(solutions, sides)]
+    sigmoids = [
+        fit_platt(s.margins[None], np.array([~side, side]), data.weights)
+        for s, side in zip(solutions, sides)
+    ]
     return Svm(
         data.schema,
         design,

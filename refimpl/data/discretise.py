@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import check_count
 from ..records import Array
 from .dataset import Dataset, real_rows
+from .duplicates import run_starts
 
 
 def fit_edges(data: Dataset, bins: int | None = None) -> tuple[Array | None, ...]:
@@ -53,7 +54,7 @@ def mdl_edges(values: Array, class_index: Array) -> Array:
     ordered, labels = values[order], class_index[order]
     if len(ordered) == 0:
         return ordered
-    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+    starts = run_starts(ordered)
     counts = np.add.reduceat(labels == np.arange(labels.max() + 1)[:, None], starts, 1, dtype=float)
     # The best cut never parts neighbouring values that both hold one and the same class.
     pure = counts == counts.sum(axis=0)

@@ -5,30 +5,37 @@ from dataclasses import replace
 import numpy as np
 
 from ..records import Array
-from .dataset import Dataset
+from .dataset import Dataset, take_rows
 
 
 def distinct_rows(values: Array) -> tuple[Array, Array]:
     """`(first, kind)`: where each distinct row first occurs, and which of them each row is."""
     everyone = np.arange(len(values))
+    if values.shape[1] > 12 and len(distinct_rows(values[:, :4])[0]) == len(values):
+        return everyone, everyone  # rows that differ in a few columns differ
     hashes = _hash(values)
-    ordered = np.sort(hashes)
-    same = ordered[1:] == ordered[:-1]
-    if not same.any():
+    starts = run_starts(np.sort(hashes))
+    if len(starts) == len(values):
         return everyone, everyone
     order = np.argsort(hashes)
-    starts = np.flatnonzero(np.append(True, ~same))
     leader = np.empty_like(everyone)
     leader[order] = np.repeat(
         np.minimum.reduceat(order, starts), np.diff(starts, append=len(order))
     )
     # Equal hashes only suggest equal rows.
     copies = np.flatnonzero(leader != everyone)
-    a, b = values[copies], values[leader[copies]]
+    a, b = take_rows(values, copies), take_rows(values, leader[copies])
     differ = copies[((a != b) & ~(np.isnan(a) & np.isnan(b))).any(axis=1)]
     leader[differ] = differ
     is_first = leader == everyone
     return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[leader]
+
+
+def run_starts(values: Array) -> Array:
+    """Where each run of equal values begins."""
+    is_start = np.ones(len(values), dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=is_start[1:])
+    return is_start.nonzero()[0]
 
 
 def _hash(values: Array) -> Array:

@@ -68,10 +68,8 @@ def checked_names(given: Sequence[Any], width: int) -> list[str]:
 
 def check_magnitude(values: Array, names: Sequence[str]) -> None:
     """Refuse infinities, and numbers whose squares overflow."""
-    flat = values.ravel(order="K")
-    with np.errstate(over="ignore", invalid="ignore"):
-        if flat @ flat <= MAX_MAGNITUDE**2:  # one quick pass clears most tables
-            return
+    if values.size == 0 or -MAX_MAGNITUDE <= values.min() <= values.max() <= MAX_MAGNITUDE:
+        return  # quicker than the search below, unless a value is missing
     if (huge := np.abs(values) > MAX_MAGNITUDE).any():
         row, j = np.argwhere(huge)[0]
         raise InputError(

@@ -1,6 +1,5 @@
 """Measuring calibration, and repairing the inflated risks that resampling leaves."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,16 +9,17 @@ from ..classifiers.adjusted import SURE, Adjusted, assumed_prior, class_shares, 
 from ..classifiers.model import Learner, Model
 from ..classifiers.newton import logistic_regression
 from ..classifiers.out_of_fold import out_of_fold
-from ..classifiers.platt import fit_sigmoid, one_against_rest
+from ..classifiers.platt import fit_platt
 from ..classifiers.softmax import later_classes, with_ones
 from ..data.dataset import Dataset
 from ..data.schema import Label
-from ..errors import check_choice
+from ..errors import InputError, check_choice
 from ..metrics.probability import risks
 from ..randomness import Rng, generator
 from ..records import Array
 
 METHODS = ("platt", "prior")
+MAX_CLASSES = 40  # the map has a coefficient for each pair of classes
 
 
 def calibration(y: Any, probability: Any, *, positive: Label = 1) -> tuple[float, float]:
@@ -30,7 +30,7 @@ def calibration(y: Any, probability: Any, *, positive: Label = 1) -> tuple[float
     is_positive, p = risks(y, probability, positive)
     if is_positive.all() or not is_positive.any():
         return np.nan, np.nan
-    x, observed = log_odds(p[:, None], 1e-6), np.count_nonzero(is_positive)
+    x, observed = log_odds(np.array([1 - p, p]).T, 1e-6), np.count_nonzero(is_positive)
     intercept = 0.0
     for _ in range(60):
         q = later_classes(x + intercept)[0]
@@ -49,7 +49,7 @@ def with_calibration(learner: Learner, method: str = "platt", *, folds: int = 5)
     """A learner whose probabilities suit the real prevalence. Put any threshold outside it.
 
     "prior" undoes the change of class shares by Bayes' rule. "platt" fits a sigmoid to the
-    out-of-fold log odds of the real rows.
+    out-of-fold log odds of the real rows; with more classes, a multinomial regression.
     """
     check_choice("the calibration method", method, METHODS)
     return partial(_fit, learner, method, folds)
@@ -69,14 +69,8 @@ def calibrated(model: Model, data: Dataset, held_out: Array) -> Adjusted:
     """The model with Platt's sigmoid fitted to its held-out probabilities."""
     # Votes and leaf counts give exact zeros, which mean "under one in several", not "never".
     floor = 0.01 if (held_out == 0).any() else SURE
-    sides = one_against_rest(data.class_index == np.arange(len(data.classes))[:, None])
-    pairs = zip(log_odds(held_out, floor), sides)
-    sigmoids = np.array([fit_sigmoid(score, side, data.weights) for score, side in pairs])
-    ones = np.ones(len(data.classes))
-    result = Adjusted(model, class_shares(data), ones, sigmoids=sigmoids, floor=floor)
-    # Normalising several sigmoids shifts their means, so scale those back to the class shares.
-    factors = ones
-    for _ in range(10 * (len(ones) > 2)):
-        factors = factors * (data.totals + 1) / (data.weights @ result.adjust(held_out) + 1)
-        result = replace(result, factors=factors)
-    return result
+    classes = np.arange(len(data.classes))
+    if len(classes) > MAX_CLASSES:
+        raise InputError(f"Platt's calibration takes {MAX_CLASSES} classes, not {len(classes)}")
+    platt = fit_platt(log_odds(held_out, floor), data.class_index == classes[:, None], data.weights)
+    return Adjusted(model, class_shares(data), np.ones(len(classes)), platt=platt, floor=floor)

@@ -1,6 +1,8 @@
 """What one cell's text means, and how text is written so that it stays text."""
 
+import math
 import re
+from contextlib import suppress
 
 from ..data.values import is_number
 
@@ -37,9 +39,15 @@ def is_formula(text: str) -> bool:
     return bool(text.strip("+-/ ")) and not (is_numeral(text) and any(map(str.isdigit, text)))
 
 
-def guarded(cell: str) -> str:
-    """A cell that was read from a file, safe to write: an apostrophe marks a formula as text."""
-    return "'" + cell.strip() if is_formula(cell) else cell
+def guarded_column(cells: list[str]) -> list[str]:
+    """Cells that were read from a file, safe to write: an apostrophe marks a formula as text."""
+    if not any(map("".join(cells).__contains__, "=+-@")):
+        return cells
+    with suppress(ValueError):
+        if math.isfinite(sum(map(float, cells))):  # all are numbers
+            return cells
+    safe = {cell: "'" + cell.strip() if is_formula(cell) else cell for cell in set(cells)}
+    return list(map(safe.__getitem__, cells))
 
 
 def as_cell(text: str) -> str:

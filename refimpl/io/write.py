@@ -1,8 +1,7 @@
 """Writing tables: a Dataset, or a file's own cells with new rows or columns."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from ..errors import InputError
 from ..records import Array
 from ..samplers.chain import Chained
 from ..samplers.resampled import Resampled
-from .cells import as_cell, guarded
+from .cells import as_cell, guarded_column
 from .delimited import delimited_text
 from .files import Source, write_text
 from .sheet import Sheet
@@ -56,9 +55,8 @@ def sheet_columns(sheet: Sheet, rows: Sequence[int]) -> list[list[str]]:
     """Some rows' cells as they were written, formulas aside, under the header if there was one."""
     columns = []
     for j, cells in enumerate(sheet.columns):
-        safe = {cell: guarded(cell) for cell in set(cells)}
-        top = [guarded(sheet.header[j])] if sheet.header else []
-        columns.append(top + [safe[cells[row]] for row in rows])
+        top = guarded_column([sheet.header[j]] if sheet.header else [])
+        columns.append(top + guarded_column(list(map(cells.__getitem__, rows))))
     return columns
 
 
@@ -70,22 +68,28 @@ def resampled_columns(table: Table, out: Resampled) -> list[list[str]]:
         if j in table.features:
             column += _new_cells(table, table.features.index(j), out.data.encoded[len(out.kept) :])
         else:
-            column += [guarded(sheet.columns[j][row]) if j in table.carried else "" for row in base]
+            column += guarded_column(
+                [sheet.columns[j][row] if j in table.carried else "" for row in base]
+            )
     return columns
 
 
-def _new_cells(table: Table, j: int, new: Array) -> Iterator[str]:
-    """A value that the input has, or a missing one, is spelled as the input spells it."""
-    cells, values = table.sheet.columns[table.features[j]], table.data.encoded[:, j]
-    written = [cells[row] for row in table.rows.tolist()]
-    pairs = Counter(zip(np.fmin(values, np.inf).tolist(), written)).most_common()[::-1]
-    usual = {math.inf: ""} | {value: guarded(cell) for (value, cell), _ in pairs}
-    levels, decimal = table.data.schema.columns[j].levels, table.sheet.decimal
-    for value in np.fmin(new[:, j], np.inf).tolist():
-        known = usual.get(value)
-        yield (
-            value_text(levels[int(value)] if levels else value, decimal) if known is None else known
-        )
+def _new_cells(table: Table, j: int, new: Array) -> list[str]:
+    """A value that the input has, or a missing one, is spelled as the input first spells it."""
+    cells, levels = table.sheet.columns[table.features[j]], table.data.schema.columns[j].levels
+    old, values = np.fmin(table.data.encoded[:, j], np.inf), np.fmin(new[:, j], np.inf)
+    spelled = list(map(repr, values.tolist()))
+    if table.sheet.decimal == ",":
+        spelled = [text.replace(".", ",") for text in spelled]
+    known, first = np.unique(old, return_index=True)
+    at = known.searchsorted(values).clip(max=len(known) - 1)
+    is_known = known[at] == values
+    for i, row in zip(np.flatnonzero(is_known).tolist(), table.rows[first[at[is_known]]].tolist()):
+        spelled[i] = cells[row]
+    for i in np.flatnonzero(~is_known & (values == np.rint(values))).tolist():
+        value = math.nan if values[i] == np.inf else float(values[i])
+        spelled[i] = value_text(levels[int(value)] if levels and value == value else value)
+    return guarded_column(spelled)
 
 
 def provenance_columns(table: Table, out: Resampled) -> list[list[str]]:

@@ -12,16 +12,36 @@ MAX_STEPS = 300
 TOLERANCE = 1e-4  # on the centres' squared movement, as a share of a column's variance
 
 
-def kmeans(space: Space, rows: Array, count: int, rng: np.random.Generator) -> Array:
-    """The cluster of each row; none of the `count` is empty. A missing value counts as the mean."""
+def kmeans(
+    space: Space, rows: Array, count: int, rng: np.random.Generator, sample: int | None = None
+) -> Array:
+    """The cluster of each row; none of the `count` is empty. A missing value counts as the mean.
+
+    With `sample`, the centres are fitted to that many of the rows.
+    """
     points = embed(space.points(rows), space.categorical)[0]
     known = ~np.isnan(points)
     mean = np.where(known, points, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
     points = np.where(known, points - mean, 0)
     points /= np.abs(points).max() or 1
     extended = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
-    axes, settled = points.T.copy(), TOLERANCE * points.var(axis=0).mean()
-    centres = points[_spread_out(extended, count, rng)]
+    cluster = _closest(
+        extended, _centres(extended[rng.permutation(len(rows))[:sample]], count, rng)
+    )
+    # Only repeated rows leave clusters empty; each of those takes a spare row.
+    used, first = np.unique(cluster, return_index=True)
+    spare = rng.permutation(np.delete(np.arange(len(cluster)), first))
+    cluster[spare[: count - len(used)]] = np.delete(np.arange(count), used)
+    return cluster
+
+
+def _centres(extended: Array, count: int, rng: np.random.Generator) -> Array:
+    """Lloyd's iterations, on points with a last column of ones."""
+    axes = extended[:, :-1].T.astype(float, order="C")
+    centres, settled = (
+        axes.T[_spread_out(extended, count, rng)],
+        TOLERANCE * axes.var(axis=1).mean(),
+    )
     for _ in range(MAX_STEPS):
         cluster = _closest(extended, centres)
         sizes = np.bincount(cluster, minlength=count)[:, None]
@@ -29,11 +49,7 @@ def kmeans(space: Space, rows: Array, count: int, rng: np.random.Generator) -> A
         before, centres = centres, np.where(sizes > 0, sums / np.maximum(sizes, 1), centres)
         if ((centres - before) ** 2).sum() <= settled:
             break
-    # Only repeated rows leave clusters empty; each of those takes a spare row.
-    used, first = np.unique(cluster, return_index=True)
-    spare = rng.permutation(np.delete(np.arange(len(cluster)), first))
-    cluster[spare[: count - len(used)]] = np.delete(np.arange(count), used)
-    return cluster
+    return np.asarray(centres)
 
 
 def _spread_out(extended: Array, count: int, rng: np.random.Generator) -> list[int]:

@@ -17,19 +17,40 @@ from . import tree
 
 FAR = np.float32(1e30)  # stands for an infinite distance; real ones are at most 4 per column
 UNDERFLOW = 1e-35
+FEW_PAIRS = 2**17  # up to here, buckets and merging twins cost more than they save
+MOST_AXES = 32  # more would prune nothing further
+
+
+def few_candidates(space: Array, count: int, asked: int, k: int) -> tuple[Array, Array]:
+    """`candidates` for a small search without missing values: all pairs, in one batch."""
+    centred = space - space[0]
+    centred /= np.abs(centred).max() + 1e-300
+    rows = centred.astype(np.float32)
+    norms = np.einsum("ij,ij->i", rows, rows)
+    scores = (rows[-asked:] * -2) @ rows[:count].T  # the squared distance, less |q|^2
+    scores += norms[:count]
+    reach = np.partition(scores, k - 1, axis=1)[:, k - 1 : k]
+    return np.divmod(
+        np.flatnonzero(scores <= reach + 4 * _error(rows.shape[1]) * norms.max()), count
+    )
 
 
 def candidates(
-    points: Array, queries: Array, shares: Array, k: int, memory: int
+    space: Array, count: int, asked: int, shares: Array, k: int, memory: int
 ) -> Iterator[tuple[Array, Array]]:
     """Batches of (query, point) pairs, sorted. All pairs of a query are in one batch.
 
-    Coordinates are at most 1 in size. `shares` says what part of a column each one stands for.
+    The points are the first `count` rows of `space`, and the queries its last `asked`. `shares`
+    says what part of a column each coordinate stands for.
     """
-    gappy = np.isnan(points.sum(axis=0) + queries.sum(axis=0))
+    size = max(np.fmax.reduce(space, None, initial=1e-150), -np.fmin.reduce(space, None, initial=0))
+    space = space * 2.0 ** -math.frexp(size)[1]
+    points, queries, gappy = space[:count], space[-asked:], np.isnan(np.einsum("ij->j", space))
     # A missing value has no place in a tree; the other columns still bound the distance.
-    point_axes, query_axes = (np.where(gappy, 0, rows).T.copy() for rows in (points, queries))
-    root = tree.build(point_axes, _bucket_size(points.shape[1], k))
+    used = np.flatnonzero(~gappy)[:MOST_AXES]
+    coordinates = space.T[used] if len(used) else np.zeros((1, len(space)))
+    root = tree.build(np.ascontiguousarray(coordinates[:, :count]), _bucket_size(len(shares), k))
+    query_axes = np.ascontiguousarray(coordinates[:, -asked:])
 
     def search(batch: Array) -> Array | None:
         """The batch's pairs as query << 32 | point; None if ties make them too many to hold."""

@@ -4,20 +4,19 @@ Identical rows are searched once, a screen rules out nearly all pairs, and those
 measured directly and ranked. Ties go to the lower index.
 """
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from ..data.duplicates import distinct_rows
+from ..data.duplicates import distinct_rows, run_starts
 from ..data.frame import check_magnitude, default_names
 from ..data.schema import find_columns
 from ..errors import InputError, check_count
 from ..limits import MEMORY
 from ..records import Array
 from .distance import embed, squared_distance
-from .screen import candidates
+from .screen import FEW_PAIRS, candidates, few_candidates
 
 
 def nearest(
@@ -69,18 +68,28 @@ def search(
     points: Array, queries: Array, k: int, categorical: Array, memory: int = MEMORY
 ) -> tuple[Array, Array]:
     """`nearest` for checked arrays, in which a point can be its own neighbour."""
+    if len(points) * len(queries) <= min(FEW_PAIRS, memory // 64):
+        return _ranked(close_pairs(points, queries, k, categorical, memory), len(queries), k)
     first, kind = distinct_rows(points)
     asked, answer = (first, kind) if queries is points else distinct_rows(queries)
-    distinct = points.take(first, axis=0)
+    distinct = points if len(first) == len(points) else points.take(first, axis=0)
     rows = distinct if queries is points else queries.take(asked, axis=0)
-    index, squared = np.empty((len(asked), k), dtype=np.intp), np.empty((len(asked), k))
-    for query, point, distance in close_pairs(distinct, rows, k, categorical, memory):
-        if len(first) < len(points):
-            query, point, distance = _with_twins(query, point, distance, kind, k)
+    batches = close_pairs(distinct, rows, k, categorical, memory)
+    if len(first) < len(points):
+        batches = (_with_twins(*batch, kind, k) for batch in batches)
+    index, distance = _ranked(batches, len(asked), k)
+    return index.take(answer, axis=0), distance.take(answer, axis=0)
+
+
+def _ranked(
+    batches: Iterator[tuple[Array, Array, Array]], count: int, k: int
+) -> tuple[Array, Array]:
+    index, squared = np.empty((count, k), dtype=np.intp), np.empty((count, k))
+    for query, point, distance in batches:
         order, starts = rank_pairs(query, distance)
         top = order[starts[:, None] + np.arange(k)]
         index[query[starts]], squared[query[starts]] = point[top], distance[top]
-    return index.take(answer, axis=0), np.sqrt(squared).take(answer, axis=0)
+    return index, np.sqrt(squared)
 
 
 def close_pairs(
@@ -89,15 +98,16 @@ def close_pairs(
     """Batches of (query, point, squared distance), with all pairs up to each k-th distance."""
     if len(queries) == 0:
         return
-    points, queries = np.ascontiguousarray(points), np.ascontiguousarray(queries)
-    space, shares = embed(
-        points if queries is points else np.vstack([points, queries]), categorical
-    )
-    size = max(np.fmax.reduce(space, None, initial=1e-150), -np.fmin.reduce(space, None, initial=0))
-    space = space * 2.0 ** -math.frexp(size)[1]
-    here, there = space[: len(points)], space[-len(queries) :]
+    is_own, points = queries is points, np.ascontiguousarray(points)
+    queries = points if is_own else np.ascontiguousarray(queries)
+    space, shares = embed(points if is_own else np.vstack([points, queries]), categorical)
+    k, is_few = min(k, len(points)), len(points) * len(queries) <= min(FEW_PAIRS, memory // 64)
+    if is_few and not np.isnan(space).any():
+        batches = iter([few_candidates(space, len(points), len(queries), k)])
+    else:
+        batches = candidates(space, len(points), len(queries), shares, k, memory)
     step = max(1, min(2**15, memory // 64) // points.shape[1])
-    for query, point in candidates(here, there, shares, min(k, len(points)), memory):
+    for query, point in batches:
         distance = np.empty(len(query))
         for at in range(0, len(query), step):
             a, b = queries.take(query[at : at + step], 0), points.take(point[at : at + step], 0)
@@ -109,7 +119,7 @@ def rank_pairs(query: Array, distance: Array) -> tuple[Array, Array]:
     """For pairs sorted by query: the order that puts nearer first, and where each query starts."""
     key = query.astype(complex)  # complex numbers sort by real part, then by imaginary part
     key.imag = distance
-    return np.argsort(key, kind="stable"), np.flatnonzero(np.append(True, query[1:] != query[:-1]))
+    return np.argsort(key, kind="stable"), run_starts(query)
 
 
 def _with_twins(

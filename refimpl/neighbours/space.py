@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..data.dataset import Dataset, real_rows
+from ..data.dataset import Dataset, real_rows, take_rows
 from ..data.design import fit_scaling, standardise
 from ..records import Array, record
 from .search import search, without_self
@@ -19,7 +19,7 @@ class Space:
 
     def points(self, rows: Array) -> Array:
         """The scaled coordinates of some rows."""
-        return standardise(self.encoded[rows], self.centre, self.factor)
+        return standardise(take_rows(self.encoded, rows), self.centre, self.factor)
 
     def near(self, rows: Array, among: Array, k: int) -> tuple[Array, Array]:
         """For each of `rows`, the nearest `k` of `among` (or all there are), with distances."""

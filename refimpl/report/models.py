@@ -43,9 +43,9 @@ def headline(model: Model) -> str:
 
 def _lines(model: object) -> Iterator[str]:
     match model:
-        case Adjusted(sigmoids=np.ndarray() as sigmoids):
-            maps = "; ".join(f"{a:.3g} + {b:.3g} x" for a, b in sigmoids)
-            yield f"Calibrated: log odds x from the model below become {maps}."
+        case Adjusted(platt=np.ndarray() as platt):
+            line = f"{platt[0, 0]:.3g} + {platt[0, 1]:.3g} x" if len(platt) == 1 else "new ones"
+            yield f"Calibrated: log odds x from the model below become {line}."
         case Adjusted(factors=np.ndarray()):
             yield "The probabilities of the model below are corrected to the real prevalence."
         case Indicated():

@@ -7,7 +7,7 @@ from ..neighbours.kmeans import kmeans
 from ..neighbours.space import space_of
 from ..randomness import Rng, generator
 from ..records import Array, record
-from .origins import mean_known, most_common
+from .origins import by_column, mean_known, most_common
 from .resampled import Resampled, build, joined, surpluses
 
 
@@ -19,7 +19,10 @@ class Averaged:
     member: Array  # input rows
     cluster: Array  # the new row that each belongs to
 
-    def column(self, data: Dataset, j: int) -> Array:
+    def rows(self, data: Dataset) -> Array:
+        return by_column(self._column, data)
+
+    def _column(self, data: Dataset, j: int) -> Array:
         summary = mean_known if data.schema.columns[j].levels is None else most_common
         return summary(data.encoded[self.member, j], self.cluster, len(self.base))
 

@@ -24,9 +24,9 @@ class Chained:
     base: Array  # in the first stage's input
     stages: tuple[Resampled, ...]
 
-    def column(self, data: Dataset, j: int) -> Array:
+    def rows(self, data: Dataset) -> Array:
         last = self.stages[-1].data
-        return last.encoded[len(last) - len(self.base) :, j]
+        return last.encoded[len(last) - len(self.base) :]
 
 
 @record

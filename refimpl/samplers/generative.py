@@ -11,6 +11,7 @@ from ..data.dataset import Dataset
 from ..data.design import fit_scaling
 from ..randomness import Rng, generator, in_turn
 from ..records import Array, record
+from .origins import by_column
 from .resampled import Resampled, build, joined, shortfalls
 
 
@@ -22,7 +23,10 @@ class Generated:
     donors: Array  # columns x new rows: whose category, or missing value, is taken
     deviates: Array  # columns x new rows: standard deviations from the class's mean
 
-    def column(self, data: Dataset, j: int) -> Array:
+    def rows(self, data: Dataset) -> Array:
+        return by_column(self._column, data)
+
+    def _column(self, data: Dataset, j: int) -> Array:
         values = data.encoded[:, j]
         new: Array = values.take(self.donors[j])
         if data.schema.columns[j].levels is not None:

@@ -1,8 +1,9 @@
 """k-means SMOTE (Douzas, Bação and Last 2018).
 
 Cluster all rows, keep the clusters where the class outnumbers the rest, and run SMOTE inside each,
-in proportion to its sparsity: (mean distance ** columns) / rows. Departure: the mean distance is
-the root mean square, which needs no matrix of all pairs.
+in proportion to its sparsity: (mean distance ** columns) / rows. Departures: the mean distance is
+the root mean square, which needs no matrix of all pairs; and the centres are fitted to a sample of
+2,000 rows, or 40 for each cluster.
 """
 
 from dataclasses import replace
@@ -35,7 +36,7 @@ def kmeans_smote(
 
     def plan(task: Task) -> Interpolated:
         count = min(clusters, max(1, len(data) // 5))
-        cluster = kmeans(task.space, np.arange(len(data)), count, task.rng)
+        cluster = kmeans(task.space, np.arange(len(data)), count, task.rng, max(2000, 40 * count))
         own = np.bincount(cluster[task.rows], minlength=count)
         kept = np.flatnonzero((2 * own > np.bincount(cluster)) & (own > 1))
         if len(kept) == 0:

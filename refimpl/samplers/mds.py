@@ -21,6 +21,7 @@ from ..data.schema import Schema
 from ..data.values import translate
 from ..randomness import Rng, generator, in_turn
 from ..records import Array, record
+from .origins import by_column
 from .resampled import Resampled, build, joined, shortfalls
 
 
@@ -38,7 +39,10 @@ class Drawn:
     def network(self) -> Network:
         return self.learned.network
 
-    def column(self, data: Dataset, j: int) -> Array:
+    def rows(self, data: Dataset) -> Array:
+        return by_column(self._column, data)
+
+    def _column(self, data: Dataset, j: int) -> Array:
         codes, edges = self.codes[:, self.learned.columns.index(j)], self.learned.edges[j]
         if edges is None:
             drawn, levels = self.schema.columns[j].levels, data.schema.columns[j].levels

@@ -33,15 +33,19 @@ def near_miss(
     wanted, space = surpluses(data, ratio), space_of(data, scale=scale)
     rare = data.rows_of(int(np.where(data.counts > 0, data.counts, np.inf).argmin()))
 
-    def closest_first(rows: Array, count: int) -> Array:
-        found = _farthest(space, rows, rare, k) if variant == 2 else space.near(rows, rare, k)[1]
+    def closest(rows: Array, count: int) -> Array:
         rank = np.full(len(data), np.inf)
         if variant == 3:
             near = space.near(rare, rows, k * -(-count // len(rare)))[0]
             np.minimum.at(rank, near.ravel(), np.arange(near.size) % near.shape[1])
-        return np.asarray(rows[np.lexsort((found.sum(axis=1), rank[rows]))])
+        last = np.sort(rank[rows])[count - 1]
+        sure, tied = rows[rank[rows] < last], rows[rank[rows] == last]
+        found = _farthest(space, tied, rare, k) if variant == 2 else space.near(tied, rare, k)[1]
+        return np.append(sure, tied[np.argsort(found.sum(axis=1), kind="stable")])[:count]
 
-    return remove(data, joined(closest_first(rows, count)[count:] for rows, count in wanted))
+    return remove(
+        data, joined(np.setdiff1d(r, closest(r, n), assume_unique=True) for r, n in wanted)
+    )
 
 
 near_miss2 = partial(near_miss, variant=2)

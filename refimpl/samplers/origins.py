@@ -1,14 +1,15 @@
 """Where new rows come from. An origin is the plan that they are built by, so it cannot lie.
 
 Every origin has `base`, the input row whose class, weight and group each new row takes, and
-`column(data, j)`, which gives the new rows' values in one column.
+`rows(data)`, which builds the new rows from the input.
 """
 
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
 
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, take_rows
 from ..records import Array, record
 
 
@@ -18,7 +19,7 @@ class Origin(Protocol):
     @property
     def base(self) -> Array: ...
 
-    def column(self, data: Dataset, j: int) -> Array: ...
+    def rows(self, data: Dataset) -> Array: ...
 
 
 @record
@@ -27,8 +28,8 @@ class Copied:
 
     base: Array
 
-    def column(self, data: Dataset, j: int) -> Array:
-        return data.encoded[:, j].take(self.base)
+    def rows(self, data: Dataset) -> Array:
+        return take_rows(data.encoded, self.base)
 
 
 @record
@@ -45,18 +46,20 @@ class Interpolated:
     probability: Array | None = None
     weight: Array | None = None
 
-    @property
-    def nearer(self) -> Array:
-        return np.where(self.gap < 0.5, self.base, self.neighbour)
+    def rows(self, data: Dataset) -> Array:
+        start, new = take_rows(data.encoded, self.base), take_rows(data.encoded, self.neighbour)
+        new -= start
+        new *= self.gap[:, None]
+        new += start
+        if (unmixed := np.isnan(new) | data.categorical).any():
+            nearer = np.where(self.gap < 0.5, self.base, self.neighbour)
+            np.copyto(new, take_rows(data.encoded, nearer), where=unmixed)
+        return new
 
-    def column(self, data: Dataset, j: int) -> Array:
-        values = data.encoded[:, j]
-        if data.schema.columns[j].levels is not None:
-            return values.take(self.nearer)
-        start = values.take(self.base)
-        new: Array = start + self.gap * (values.take(self.neighbour) - start)
-        missing = np.isnan(new)
-        return np.where(missing, values.take(self.nearer), new) if missing.any() else new
+
+def by_column(column: Callable[[Dataset, int], Array], data: Dataset) -> Array:
+    """New rows from a function that makes one column of them."""
+    return np.array([column(data, j) for j in range(len(data.names))]).T
 
 
 def most_common(codes: Array, owner: Array, owners: int) -> Array:

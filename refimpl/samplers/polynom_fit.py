@@ -9,7 +9,7 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..randomness import Rng, generator, in_turn
 from ..records import Array, record
-from .origins import mean_known
+from .origins import by_column, mean_known
 from .resampled import Resampled, build, joined, shortfalls
 
 
@@ -20,7 +20,10 @@ class Centred:
     base: Array
     gap: Array
 
-    def column(self, data: Dataset, j: int) -> Array:
+    def rows(self, data: Dataset) -> Array:
+        return by_column(self._column, data)
+
+    def _column(self, data: Dataset, j: int) -> Array:
         start = data.encoded[:, j].take(self.base)
         if data.schema.columns[j].levels is not None:
             return start

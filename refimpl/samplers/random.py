@@ -34,8 +34,8 @@ class Reweighted:
     base: Array
     factors: Array
 
-    def column(self, data: Dataset, j: int) -> Array:
-        return np.empty(0)
+    def rows(self, data: Dataset) -> Array:
+        return data.encoded[:0]
 
 
 def class_weights(data: Dataset, *, ratio: float = 1.0, rng: Rng = None) -> Resampled:

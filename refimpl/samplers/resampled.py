@@ -34,10 +34,10 @@ def build(
     check_size(count + len(origin.base), len(data.names), "the resampled table")
     encoded = np.empty((count + len(origin.base), len(data.names)), order="F")
     encoded[:count] = old.encoded
-    for j, column in enumerate(data.schema.columns if len(origin.base) else ()):
-        values = origin.column(data, j)
+    encoded[count:] = origin.rows(data) if len(origin.base) else 0
+    if whole := [j for j, column in enumerate(data.schema.columns) if column.whole]:
         # To the nearest, which on a segment between whole numbers errs equally up and down.
-        encoded[count:, j] = np.rint(values) if column.whole else values
+        encoded[count:, whole] = np.rint(encoded[count:, whole])
     source = np.concatenate([kept, origin.base])
     real = np.concatenate([old.real, np.zeros(len(origin.base), dtype=bool)])
     groups = None if data.groups is None else data.groups.take(source)

@@ -34,10 +34,12 @@ class Voted:
     def base(self) -> Array:
         return self.segments.base
 
-    def column(self, data: Dataset, j: int) -> Array:
-        if data.schema.columns[j].levels is None:
-            return self.segments.column(data, j)
-        return most_common(data.encoded[self.voter, j], self.votes_for, len(data)).take(self.base)
+    def rows(self, data: Dataset) -> Array:
+        new = self.segments.rows(data)
+        for j in np.flatnonzero(data.categorical):
+            winner = most_common(data.encoded[self.voter, j], self.votes_for, len(data))
+            new[:, j] = winner.take(self.base)
+        return new
 
 
 def smote_nc(

@@ -31,10 +31,16 @@ def peer_of(name, rows):
         "svm": SVC(kernel="poly", degree=2, coef0=1, gamma="auto"),
         "c45": DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2),
         "mlp": MLPClassifier(
-            16, "tanh", alpha=min(max(8, rows // 16), 1024) / rows, batch_size=min(max(8, -(-rows // 16)), 1024),
-            learning_rate_init=0.01, max_iter=50, n_iter_no_change=50, random_state=0,
+            16,
+            "tanh",
+            alpha=min(max(8, rows // 16), 1024) / rows,
+            batch_size=min(max(8, -(-rows // 16)), 1024),
+            learning_rate_init=0.01,
+            max_iter=50,
+            n_iter_no_change=50,
+            random_state=0,
         ),
-    }[name]  # fmt: skip
+    }[name]
 
 
 def ours(name, x, y, **settings):
@@ -147,11 +153,16 @@ def cases():
     x, y = table("carotid95")
     rows = np.flatnonzero(y)[:32]
     yield Case(
-        "fit mlp stack of 32, carotid95", 25,
+        "fit mlp stack of 32, carotid95",
+        25,
         lambda: ri.mlp_leave_one_out(ri.dataset(x, y), rows, patience=50, rng=0)[:, 1].mean(),
-        [lambda: np.mean([scores(theirs("mlp", np.delete(x, i, 0), np.delete(y, i)), x[[i]]) for i in rows])],
+        [
+            lambda: np.mean(
+                [scores(theirs("mlp", np.delete(x, i, 0), np.delete(y, i)), x[[i]]) for i in rows]
+            )
+        ],
         close(0.1),
-    )  # fmt: skip
+    )
     for size in ("200x5", "hypothyroid", "mammography", "10000x20", "110000x12") * HAS_WEKA:
         data = ri.read_table(size) if size == "hypothyroid" else ri.dataset(*table(size))
         yield Case(

@@ -19,6 +19,7 @@ from refimpl.settings import bind
 from .harness import Case, table
 
 logging.getLogger("smote_variants").disabled = True
+UNSCALED = {name: bind(sampler, scale=False) for name, sampler in SAMPLERS.items()}
 MODE = {"kind_sel": "mode"}
 PEERS = {
     "random-undersample": under.RandomUnderSampler,
@@ -52,8 +53,7 @@ PEERS = {
 
 
 def ours(name, x, y, **columns):
-    sampler = bind(SAMPLERS[name], scale=False)
-    return ri.to_arrays(sampler(ri.dataset(x, y, **columns), rng=0).data)
+    return ri.to_arrays(UNSCALED[name](ri.dataset(x, y, **columns), rng=0).data)
 
 
 def theirs(make, x, y, jobs=1):
@@ -127,7 +127,8 @@ def cases():
         sizes += (
             ["1000000x8"]
             if name.startswith("random")
-            else ["30000x6"] * (not slow_peer and "svm" not in name and "centroids" not in name)
+            else ["30000x6"]
+            * (not slow_peer and name not in ("svm-smote", "cluster-centroids", "prowsyn"))
         )
         for size in sizes[name == "kmeans-smote" :]:  # the peer finds no cluster in the first
             x, y = table(size)

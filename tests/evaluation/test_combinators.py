@@ -72,8 +72,7 @@ def test_calibration_undoes_the_inflated_risk(method, counts):
     )
     assert inflated[:, 1].mean() > 1.7 * counts[1] / 2000
     assert_allclose(repaired.mean(axis=0), np.divide(counts, 2000), rtol=0.1)
-    # Of three classes in a row, the middle one's risk rises and falls, which no sigmoid fits.
-    assert ri.calibration(data.class_index == 0, repaired[:, 0])[1] == approx(1, abs=0.2)
+    assert ri.calibration(data.class_index == 1, repaired[:, 1])[1] == approx(1, abs=0.2)
 
 
 def test_platt_treats_no_votes_as_unlikely_not_impossible():

@@ -149,7 +149,7 @@ def test_a_chain_is_its_stages_in_turn_with_an_origin_for_each():
     out = ri.smote_enn(data, ratio=0.8, k=2, scale=False, rng=0)
     assert_array_equal(out.data.encoded, second.data.encoded)
     assert_array_equal(out.origin.stages[0].origin.gap, first.origin.gap)
-    assert_array_equal(out.origin.column(data, 1), new_rows(out)[:, 1])
+    assert_array_equal(out.origin.rows(data), new_rows(out))
     assert (out.data.counts < first.data.counts).all()
     spared = ri.chain(ri.smote, ri.tomek_links)(data, rng=0)  # still the rarest, by its real rows
     assert spared.data.counts[0] < spared.data.counts[1] == 80
