@@ -75,6 +75,9 @@ def _features(
     maybe_binary = _only_0_and_1(encoded[:32]).tolist()
     columns = []
     for j, column in enumerate(table.columns):
+        if column.levels is None and not (maybe_binary[j] or j in declared or j in rounded):
+            columns.append(column)
+            continue
         values, levels = encoded[:, j], column.levels
         if levels is not None and not declared.get(j):
             _check_text(column, values, numeric=j in declared)

@@ -22,6 +22,9 @@ class Column:
     levels: tuple[Label, ...] | None = None
     whole: bool = False  # synthetic values are rounded
 
+    def __post_init__(self) -> None:
+        """There is no array to freeze, and wide tables make many of these."""
+
 
 @record
 class Schema:

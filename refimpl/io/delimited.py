@@ -11,7 +11,7 @@ from ..data.frame import default_names
 from ..data.values import is_number
 from ..errors import InputError, listing
 from ..limits import check_size
-from .cells import DECIMAL_COMMA, clean
+from .cells import DECIMAL_COMMA, clean, is_missing
 from .layout import Layout, find_layout, records
 from .sheet import Cells, Sheet
 
@@ -67,7 +67,9 @@ def _plain_columns(
     lines: list[str], layout: Layout, as_text: list[bool]
 ) -> tuple[list[Cells], Sequence[int]] | None:
     """An accelerator: numpy's parser, for a file of one row per line with clean numbers."""
-    numeric = [all(map(is_number, cells)) for cells in zip(*layout.sample)][: layout.width]
+    markers = {cell for cells in layout.sample for cell in cells[:-1] if is_missing(cell)}
+    numeric = [all(map(is_number, set(cells) - markers)) for cells in zip(*layout.sample)]
+    numeric = [n and not _is_blank(c) for n, c in zip(numeric[: layout.width], zip(*layout.sample))]
     fields = [
         (str(j), "f8" if n and not t else "O") for j, (n, t) in enumerate(zip(numeric, as_text))
     ]
@@ -75,6 +77,8 @@ def _plain_columns(
     if has_commas or layout.delimiter == " " or all(kind == "O" for _, kind in fields):
         return None
     body = lines[layout.start :]
+    if markers and not any(as_text) and not any('"' in line for line in body):
+        body = _with_nan(body, markers, layout.delimiter)
     try:
         table = np.loadtxt(
             body, fields, comments=None, delimiter=layout.delimiter, quotechar='"', ndmin=1
@@ -91,6 +95,14 @@ def _plain_columns(
         if odd or len(table) != len(body)
         else (columns, range(layout.start + 1, len(lines) + 1))
     )
+
+
+def _with_nan(lines: list[str], markers: set[str], d: str) -> list[str]:
+    """The lines with each missing marker spelled as numpy reads it."""
+    text = d + f"{d}\n{d}".join(lines) + d
+    for marker in [*markers] * 2:  # twice, since neighbouring cells share a separator
+        text = text.replace(d + marker + d, f"{d}nan{d}")
+    return text[1:-1].split(f"{d}\n{d}")
 
 
 def delimited_text(rows: Iterable[Sequence[str]], delimiter: str = ",") -> str:

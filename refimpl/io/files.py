@@ -70,16 +70,15 @@ def _bundled(name: str) -> "Traversable":
 
 def _read_bytes(source: Source) -> bytes:
     too_large = InputError(f"{source} is past the limit of {MAX_FILE_BYTES:,} bytes")
-    if source != "-" and Path(source).stat().st_size > MAX_FILE_BYTES:
+    size = 0 if source == "-" else Path(source).stat().st_size
+    if size > MAX_FILE_BYTES:
         raise too_large
     with open(sys.stdin.fileno() if source == "-" else source, "rb", closefd=source != "-") as file:
         stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        blocks = []
-        while block := stream.read(2**24):
-            blocks.append(block)
-            if sum(map(len, blocks)) > MAX_FILE_BYTES:
-                raise too_large
-    return b"".join(blocks)
+        raw = stream.read(-1 if size and stream is file else MAX_FILE_BYTES + 1)
+    if len(raw) > MAX_FILE_BYTES:
+        raise too_large
+    return raw
 
 
 def write_text(path: Source, text: str) -> None:

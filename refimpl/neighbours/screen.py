@@ -24,15 +24,16 @@ MOST_AXES = 32  # more would prune nothing further
 def few_candidates(space: Array, count: int, asked: int, k: int) -> tuple[Array, Array]:
     """`candidates` for a small search without missing values: all pairs, in one batch."""
     centred = space - space[0]
-    centred /= np.abs(centred).max() + 1e-300
-    rows = centred.astype(np.float32)
+    rows = (centred * (1 / (np.abs(centred).max() + 1e-300))).astype(np.float32)
     norms = np.einsum("ij,ij->i", rows, rows)
     scores = (rows[-asked:] * -2) @ rows[:count].T  # the squared distance, less |q|^2
     scores += norms[:count]
-    reach = np.partition(scores, k - 1, axis=1)[:, k - 1 : k]
-    return np.divmod(
-        np.flatnonzero(scores <= reach + 4 * _error(rows.shape[1]) * norms.max()), count
-    )
+    # The k-th least of some groups' minima is no less than the k-th least of all.
+    depth = max(1, count // (5 * k))
+    least = scores[:, : count - count % depth].reshape(asked, depth, -1).min(axis=1)
+    least.sort(axis=1)
+    reach = least[:, k - 1 : k] + 4 * _error(rows.shape[1]) * norms.max()
+    return np.divmod((scores <= reach).ravel().nonzero()[0], count)
 
 
 def candidates(

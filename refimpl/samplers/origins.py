@@ -51,7 +51,8 @@ class Interpolated:
         new -= start
         new *= self.gap[:, None]
         new += start
-        if (unmixed := np.isnan(new) | data.categorical).any():
+        if np.isnan(new.min(initial=0)) or data.categorical.any():
+            unmixed = np.isnan(new) | data.categorical
             nearer = np.where(self.gap < 0.5, self.base, self.neighbour)
             np.copyto(new, take_rows(data.encoded, nearer), where=unmixed)
         return new

@@ -31,11 +31,10 @@ def build(
     """Put the rows that `origin` plans after the kept ones (by default, all)."""
     old = data if kept is None else data[kept]
     kept, count = np.arange(len(data)) if kept is None else kept, len(old)
-    check_size(count + len(origin.base), len(data.names), "the resampled table")
-    encoded = np.empty((count + len(origin.base), len(data.names)), order="F")
-    encoded[:count] = old.encoded
-    encoded[count:] = origin.rows(data) if len(origin.base) else 0
-    if whole := [j for j, column in enumerate(data.schema.columns) if column.whole]:
+    check_size(count + len(origin.base), data.encoded.shape[1], "the resampled table")
+    encoded = np.hstack([old.encoded.T, origin.rows(data).T]).T if len(origin.base) else old.encoded
+    whole = [j for j, column in enumerate(data.schema.columns) if column.whole]
+    if whole and len(origin.base):
         # To the nearest, which on a segment between whole numbers errs equally up and down.
         encoded[count:, whole] = np.rint(encoded[count:, whole])
     source = np.concatenate([kept, origin.base])

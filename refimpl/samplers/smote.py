@@ -114,7 +114,7 @@ def _count_copies(data: Dataset, origin: Interpolated) -> int:
     base, neighbour = origin.base, origin.neighbour
     for j in np.flatnonzero(~data.categorical):
         values = data.encoded[:, j]
-        same = np.flatnonzero(~(np.abs(values.take(base) - values.take(neighbour)) > 0))
+        same = (~(np.abs(values.take(base) - values.take(neighbour)) > 0)).nonzero()[0]
         if len(same) == 0:
             return 0
         base, neighbour = base.take(same), neighbour.take(same)
