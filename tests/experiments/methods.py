@@ -1,0 +1,123 @@
+"""Which method does best: SMOTERAND's source, MDS on scarce data, and all samplers ranked."""
+
+import time
+from functools import partial
+
+import numpy as np
+
+import refimpl as ri
+from refimpl.data.align import align
+from refimpl.evaluation.methods import SAMPLERS, SHORTCUTS
+
+from ..benchmarks.harness import SHARED
+
+REAL = ("hypothyroid", "hepatitis", "haberman", "spectf", "bone-marrow")
+CLASSIFIERS = "logistic,naive-bayes,knn,c45"
+SCARCE = {"asia": ("dysp", "yes"), "alarm": ("LVFAILURE", "TRUE"), "child": ("Disease", "TGA")}
+
+
+def source_scores(source, name):
+    data, samplers = ri.read_table(name), ["smote"]
+    if source != "smote":
+        samplers = [f"smoterand-{way}:probabilities={source}" for way in ("asc", "desc")]
+    start = time.perf_counter()
+    ri.smoterand_asc(data, probabilities=SHORTCUTS.get(source, np.ones(len(data))), rng=0)
+    seconds = time.perf_counter() - start
+    cells = [
+        r.scores
+        for r in ri.compare(data, samplers, CLASSIFIERS, folds=5, repeats=4, rng=0).results
+        if r.is_balanced
+    ]
+    return np.mean([s.auc for s in cells]), np.mean([s.g_mean for s in cells]), seconds
+
+
+def sources(pool):
+    """Means over ASC and DESC, four classifiers and the real bundled sets; 4 x 5 folds."""
+    yield ["Source of p", "AUC", "g-mean", "ms on hypothyroid"]
+    for source in ("smote", *SHORTCUTS):
+        figures = np.array(list(pool.map(partial(source_scores, source), REAL)))
+        yield [
+            source,
+            *(f"{v:.3f}" for v in figures.mean(axis=0)[:2]),
+            f"{1000 * figures[0, 2]:.0f}",
+        ]
+
+
+def scarce_run(name, minority, seed):
+    net, (target, state) = ri.read_bif(SHARED / "networks" / f"{name}.bif"), SCARCE[name]
+    codes = ri.forward_sample(net, 60_000, rng=seed)
+    columns = {
+        v: np.array(own)[codes[:, j]] for j, (v, own) in enumerate(zip(net.names, net.states))
+    }
+    y = columns.pop(target) == state
+    everything = ri.dataset(columns, y, target=target, categorical=list(columns))
+    rare, common = np.flatnonzero(y), np.flatnonzero(~y)
+    train, truth = everything[np.append(rare[:minority], common[:500])], everything[rare[50:]]
+    test = everything[np.append(rare[50:2050], common[500:2500])]
+    samplers = (
+        partial(ri.mds, knowledge=ri.knowledge(required=net.arcs), max_parents=0, naive=False),
+        ri.mds,
+        ri.smote,
+    )
+
+    def pairs(data):
+        """The joint frequencies of all pairs of columns, as blocks of one matrix."""
+        sizes = [len(column.levels) for column in everything.schema.columns]
+        flags = np.hstack([np.eye(n)[c.astype(int)] for n, c in zip(sizes, data.encoded.T)])
+        return (
+            flags.T
+            @ flags
+            / len(data)
+            * (np.repeat(range(len(sizes)), sizes)[:, None] < np.repeat(range(len(sizes)), sizes))
+        )
+
+    figures, width = [], len(columns)
+    for sampler in samplers:
+        out = sampler(train, rng=seed).data
+        g_mean = ri.g_mean(test.class_index == 1, ri.predict(ri.fit_logistic(out), test))
+        distance = np.abs(pairs(align(out, everything.schema)[~out.real]) - pairs(truth)).sum()
+        figures.append((g_mean, distance / (width * (width - 1))))
+    return figures
+
+
+def scarce(pool):
+    """500 majority rows, 20 draws each: held-out g-mean of logistic regression, and the mean total
+    variation distance of the new rows' column pairs from the true minority's."""
+    methods = ("MDS, true arcs", "MDS, K2", "SMOTE")
+    yield [
+        "Network",
+        "Minority rows",
+        *(f"{what}: {m}" for what in ("g-mean", "distance") for m in methods),
+    ]
+    for name in SCARCE:
+        for minority in (5, 10, 20, 50):
+            means = np.mean(list(pool.map(partial(scarce_run, name, minority), range(20))), axis=0)
+            yield [name, minority, *(f"{v:.3f}" for v in means.T.ravel())]
+
+
+def ranking(pool):
+    """Each sampler less the moved threshold, averaged over four classifiers and the real sets."""
+    changes = {}
+    for name in REAL:
+        result = ri.compare(
+            ri.read_table(name),
+            [s for s in SAMPLERS if s != "smote-n"],
+            CLASSIFIERS,
+            metric="g_mean",
+            executor=pool,
+            rng=0,
+        )
+        found = {d.result: d.finding for d in result.verdict.within}
+        for r in result.results:
+            rival = result.result("threshold", r.classifier).scores
+            gaps = [getattr(r.scores, m) - getattr(rival, m) for m in ("g_mean", "auc", "brier")]
+            changes.setdefault(r.sampler, []).append(
+                [*gaps, *(found.get(r) == f for f in ("better", "worse"))]
+            )
+    yield ["Sampler", "g-mean", "AUC", "Brier", "Better", "Worse"]
+    for sampler, rows in sorted(changes.items(), key=lambda item: -np.mean(item[1], axis=0)[0]):
+        yield [
+            sampler,
+            *(f"{v:+.3f}" for v in np.mean(rows, axis=0)[:3]),
+            *np.sum(rows, axis=0)[3:].astype(int),
+        ]
