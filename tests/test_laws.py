@@ -109,7 +109,7 @@ def test_a_learner_keeps_the_contract(tmp_path_factory, name, data, seed):
     p = ri.predict_proba(model, train)
     assert_equal(table, before)
     assert p.shape == (len(train), len(train.classes))
-    assert (p >= 0).all()
+    assert ((p >= 0) & (p <= 1)).all()
     assert_allclose(p.sum(axis=1), 1)
     assert_array_equal(ri.predict_proba(LEARNERS[name](train, rng=seed), train), p)
     assert_array_equal(ri.predict_proba(pickle.loads(pickle.dumps(model)), train), p)
@@ -175,3 +175,39 @@ def test_a_method_refuses_a_bad_setting_by_its_name(name):
         if type(default) in (int, float, str):
             with refuses(f"^{key} must be"):
                 method(data, rng=0, **{key: -1})
+
+
+def outcome(name, data, **settings):
+    if name in SAMPLERS:
+        out = SAMPLERS[name](data, rng=0, **settings).data
+        return np.column_stack([out.encoded, out.weights])
+    return ri.predict_proba(methods.LEARNERS[name](data, rng=0, **settings), data)
+
+
+@pytest.mark.parametrize("name", [n for n in (*SAMPLERS, *methods.LEARNERS) if n != "smote-n"])
+def test_the_listed_defaults_are_used_and_each_setting_has_an_effect(name):
+    data = ri.read_table("hepatitis")
+    defaults, plain = open_settings((SAMPLERS | methods.LEARNERS)[name]), outcome(name, data)
+    assert_array_equal(outcome(name, data, **defaults), plain)
+    changes = {
+        "ratio": 0.5,
+        "k": 2,
+        "m": 2,
+        "scale": False,
+        "max_parents": 0,
+        "pseudo_count": 30,
+        "bins": 7,
+    }
+    changes |= {
+        "ridge": 30,
+        "hidden": 2,
+        "rate": 0.5,
+        "batch": 7,
+        "folds": 2,
+        "parts": 2,
+        "levels": 1,
+    }
+    changes |= {"c": 0.01, "gamma": 2, "coef0": 5, "degree": 3, "min_rows": 30, "every_class": True}
+    for key in defaults.keys() & changes.keys():
+        changed = outcome(name, data, **{key: changes[key]})
+        assert not np.array_equal(changed, plain, equal_nan=True), key

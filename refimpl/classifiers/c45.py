@@ -49,7 +49,7 @@ class Tree:
                 if len(goes := np.flatnonzero((branch == b) | missing)):
                     part = np.where(missing.take(goes), size[child] / (size[node] or 1), 1)
                     pending.append((child, rows.take(goes), share.take(goes) * part))
-        return p.T
+        return np.asarray(np.minimum(p, 1).T)
 
     def __str__(self) -> str:
         return "\n".join(self._lines(0, "")) if self.column[0] >= 0 else self._verdict(0)

@@ -165,10 +165,14 @@ def _each(data: Dataset, rows: Any, without: Callable[[Array], Model]) -> Array:
 def _groups(data: Dataset, rows: Array) -> list[tuple[Array, Array]]:
     """For each group that is asked about: the positions in `rows`, and all the group's rows."""
     group = group_index(data)
-    return [
-        (np.flatnonzero(group[rows] == g), np.flatnonzero(group == g))
-        for g in np.unique(group[rows])
-    ]
+    wanted = np.unique(group[rows])
+
+    def members(of: Array) -> list[Array]:
+        order = np.argsort(of, kind="stable")
+        ends = of[order].searchsorted([wanted, wanted + 1])
+        return [order[start:end] for start, end in zip(*ends)]
+
+    return list(zip(members(group[rows]), members(group)))
 
 
 def _without(data: Dataset, out: Array) -> Array:

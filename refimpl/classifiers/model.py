@@ -57,9 +57,9 @@ def _checked(model: Model, encoded: Array) -> Array:
     if len(encoded) == 0:
         return np.empty(shape)
     p = np.asarray(model.probabilities(encoded), dtype=float)
-    if p.shape != shape or not np.isfinite(p).all():
-        raise InputError(f"the model must give finite probabilities of shape {shape}")
-    return p
+    if p.shape != shape or not 0 <= p.min() <= p.max() <= 1 + 1e-6:
+        raise InputError(f"the model must give probabilities in 0..1, of shape {shape}")
+    return np.asarray(np.minimum(p, 1)) if p.max() > 1 else p  # a sum can round to just over 1
 
 
 def model_notes(model: Model) -> tuple[str, ...]:

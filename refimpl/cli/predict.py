@@ -40,7 +40,7 @@ def run(args: Namespace) -> None:
         raise InputError(
             f"{args.data}: {'; '.join(severe)} To score it anyway, pass --allow-unfamiliar"
         )
-    p = predict_proba(model, table).clip(0, 1)
+    p = predict_proba(model, table)
     called = decide(model, p)
     shown = p[rows, called if schema.positive_index is None else schema.positive_index]
     added = {

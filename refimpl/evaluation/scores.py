@@ -107,7 +107,7 @@ def of_scores(name: str, splits: Splits, probabilities: Array) -> Estimate:
         return over_folds(np.empty(0), 0)
 
     def value(rows: Array, p: Array) -> float:
-        each = [measure(y[rows] == c, p[rows, c].clip(0, 1)) for c in classes]
+        each = [measure(y[rows] == c, p[rows, c]) for c in classes]
         defined = [v for v in each if v == v] or [np.nan]
         return float(sum(defined) / (1 if name == "brier" else len(defined)))
 

@@ -67,6 +67,8 @@ def _plain_columns(
     lines: list[str], layout: Layout, as_text: list[bool]
 ) -> tuple[list[Cells], Sequence[int]] | None:
     """An accelerator: numpy's parser, for a file of one row per line with clean numbers."""
+    if not layout.sample:
+        return None
     markers = {cell for cells in layout.sample for cell in cells[:-1] if is_missing(cell)}
     numeric = [all(map(is_number, set(cells) - markers)) for cells in zip(*layout.sample)]
     numeric = [n and not _is_blank(c) for n, c in zip(numeric[: layout.width], zip(*layout.sample))]

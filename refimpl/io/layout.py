@@ -84,7 +84,8 @@ def find_layout(lines: Sequence[str], header: bool | None, expected: Sequence[st
         raise InputError("there is a header, but no rows")
     width = max(width, _filled_width(top)) if header else width
     sample = [cells for _, cells in data if len(cells) >= width]
-    return Layout(delimiter, width, top[:width] if header else None, sample, data[0][0] - 1)
+    names = (top + [""] * width)[:width] if header else None
+    return Layout(delimiter, width, names, sample, data[0][0] - 1)
 
 
 def _regularity(lines: Sequence[str], delimiter: str, start: int) -> float:
@@ -101,8 +102,9 @@ def _regularity(lines: Sequence[str], delimiter: str, start: int) -> float:
     ):
         return 0.01 * (delimiter == ",")
     share = sum(len(row) == usual for _, row in rows) / len(rows)
-    # Cells that still hold tabs or semicolons suggest that those were the separator.
-    return share - 0.5 * (sum("\t" in c.strip() or ";" in c for c in cells) >= len(rows) / 2)
+    # If every row, even the header, still holds a tab or semicolon, these commas are decimal ones.
+    held = all(re.search("[\t;]", "".join(row)) for _, row in rows)
+    return share - 0.5 * (delimiter == "," and held)
 
 
 def _usual_width(rows: list[Record]) -> int:

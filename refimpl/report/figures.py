@@ -109,7 +109,7 @@ def _curves(
     fitted.sort(key=lambda pair: -direction(metric) * np.nan_to_num(getattr(pair[1], metric)))
     plain = [pair for pair in fitted if pair[0] is comparison.verdict.best_unbalanced]
     for (result, scores), colour in zip(plain + [p for p in fitted if p[0].is_balanced], COLOURS):
-        points = curve(y, scores.probabilities[0, :, c].clip(0, 1))
+        points = curve(y, scores.probabilities[0, :, c])
         ax.plot(*points, color=colour, label=_text(result.name), markersize=3, **style)
     ax.set(xlabel=across, ylabel=up)
     ax.legend(fontsize="small")

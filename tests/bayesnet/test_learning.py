@@ -4,6 +4,7 @@ from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose, assert_equal
 
 import refimpl as ri
+from refimpl.bayesnet.tables import normalise
 
 from ..oracles.bayesnet import given as conditioned, joint
 from ..support import asia, mixed, refuses
@@ -100,7 +101,9 @@ def test_evidence_that_the_expert_rules_out_gives_the_prior():
         ({"required": [("age", "dose")], "forbidden": [("AGE", "dose")]}, "'age -> dose' is both"),
         ({"required": [("age", "dose"), ("dose", "age")]}, "cycle: dose -> age -> dose"),
         ({"required": [("age", "dose")], "order": ["dose", "age"]}, "the order, there is a cycle"),
-        ({"required": [("age", "weight")]}, "no column 'weight'"),
+        ({"required": [("age", "weight")]}, "^knowledge: there is no column 'weight'"),
+        ({"required": [("age", "dose", "site")]}, "required needs"),
+        ({"required": [("age", 1)]}, "required needs"),
         ({"forbidden": ["age"]}, "forbidden needs"),
         ({"order": ["age", "age"]}, "distinct names"),
         ({"edges": {"age": [2, 2]}}, "edges of 'age'"),
@@ -126,3 +129,7 @@ def test_a_table_past_the_limit_is_refused():
     known = ri.knowledge(required=[("x1", "x3"), ("x2", "x3")])
     with refuses("table of 'x3' needs 16,000,000 entries"):
         ri.fit_bayes_net(ri.dataset(x, np.arange(200) % 2, categorical=[0, 1, 2]), knowledge=known)
+
+
+def test_a_line_without_counts_is_uniform():
+    assert normalise(np.array([[0.0, 0], [1, 3]])).tolist() == [[0.5, 0.5], [0.25, 0.75]]

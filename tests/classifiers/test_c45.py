@@ -55,7 +55,7 @@ def test_prints_as_a_tree():
         "|   dose > 1: well (6)",
         "site = b: well (25, 1 wrong)",
     ]
-    assert str(ri.fit_c45(ri.dataset(column([2, 2, 2]), list("aab")))) == "a (3, 1 wrong)"
+    assert str(ri.fit_c45(ri.dataset(column([2, 2, 2]), list("abb")))) == "b (3, 1 wrong)"
 
 
 @pytest.mark.skipif(not HAS_WEKA, reason="needs Debian's weka")
@@ -70,3 +70,15 @@ def test_agrees_with_j48(name, tmp_path):
     train = data[ri.assign_folds(data, 3, rng=0) > 0]
     ours = ri.predict_proba(ri.fit_c45(train), data)
     assert (ours.argmax(axis=1) == j48_predictions(train, data, tmp_path)).mean() >= 0.99
+
+
+def test_an_empty_branch_takes_its_parents_answer():
+    rows = [["u", "a"]] * 8 + [["u", "b"]] * 12 + [["v", level] for level in "abc"] * 30
+    model = ri.fit_c45(ri.dataset(rows, [0] * 8 + [1] * 12 + [0] * 90))
+    assert "|   x2 = c: 1 (0)" in str(model).splitlines()
+    assert ri.predict_proba(model, [["u", "c"]]).tolist() == [[0.4, 0.6]]
+
+
+def test_midpoints_are_an_option():
+    data = ri.dataset(column([1, 2, 3, 7, 8, 9]), [0, 0, 0, 1, 1, 1])
+    assert [ri.fit_c45(data, midpoints=m).threshold[0] for m in (False, True)] == [3, 5]

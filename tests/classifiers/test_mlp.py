@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import refimpl as ri
-from refimpl.classifiers.backprop import Training, backward
+from refimpl.classifiers.backprop import Training, _adam, backward
 from refimpl.classifiers.mlp import fit_mlp_stack
 from refimpl.classifiers.softmax import with_ones
 
@@ -89,3 +89,19 @@ def test_is_as_good_as_scikit_learns():
     (x, y), (tx, ty) = blobs((400, 100, 80), 4, 1), blobs((400, 100, 80), 4, 1, 1)
     ours = ri.auc(ty, ri.predict_proba(ri.fit_mlp(ri.dataset(x, y), rng=0), tx))
     assert ours > ri.auc(ty, peer.fit(x, y).predict_proba(tx)) - 0.01
+
+
+def test_the_first_weights_are_glorots():
+    model = ri.fit_mlp(ri.dataset(*blobs((30, 10), 9)), hidden=200, epochs=1, rate=1e-12, rng=0)
+    for layer, fan in ((model.first, 210), (model.second, 201)):
+        assert (layer.min(), layer.max()) == approx(
+            (-((6 / fan) ** 0.5), (6 / fan) ** 0.5), rel=0.05
+        )
+
+
+def test_adam_forgets_at_the_papers_rates():
+    flat, mean, square = np.zeros((3, 1))
+    gradients = iter(np.linspace(3, -1, 900))
+    for step, g in enumerate(np.linspace(3, -1, 900), 1):
+        _adam(flat, np.array([g]), mean, square, 1 - (step - 1) / 900, step)
+    assert flat == approx(oracle.adam(lambda _: [next(gradients)], [np.zeros(1)], 1, 900)[0])

@@ -129,8 +129,9 @@ def test_a_users_own_model_works_wherever_ours_do(tmp_path):
     )
     with refuses("own models can be saved"):
         ri.save(fit_prior(data, rng=0), tmp_path / "model.json")
-    for shares in ([1], [np.nan, 1]):
-        with refuses(r"finite probabilities of shape \(75, 2\)"):
+    assert ri.predict_proba(Constant(data.schema, [0, 1 + 1e-15]), data).max() == 1
+    for shares in ([1], [np.nan, 1], [-0.1, 1], [0, 1.1]):
+        with refuses(r"probabilities in 0..1, of shape \(75, 2\)"):
             ri.predict(Constant(data.schema, shares), data)
 
 

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import refimpl as ri
 from refimpl.classifiers.kernels import Kernel
 from refimpl.classifiers.svm import solver
+from refimpl.classifiers.svm_start import _balanced
 
 from ..oracles import classifiers as oracle
 from ..strategies import seeds
@@ -161,3 +162,19 @@ def test_kernel_memory_is_bounded():
     assert peak < 4e6  # the whole kernel is 50 MB
     with refuses("needs a model from fit_svm"):
         ri.margins(ri.fit_knn(data), data)
+
+
+def test_the_start_is_skipped_when_its_features_would_pass_the_memory():
+    data = ri.dataset(*blobs((400, 100), 3, 0.5))  # 10 features x 500 rows x 8 bytes
+    assert ri.fit_svm(data, memory=10_000).steps < 5 < ri.fit_svm(data, memory=9_999).steps
+
+
+@given(seeds, st.floats(0, 1))
+def test_balancing_restores_the_equality_within_the_bounds(seed, free):
+    rng = np.random.default_rng(seed)
+    signs, bounds = np.resize([1.0, -1.0], 20), rng.random(20) + 1
+    alpha = bounds * np.where(rng.random(20) < free, rng.random(20), rng.integers(0, 2, 20))
+    balanced = _balanced(alpha, signs, bounds)
+    assert abs(signs @ balanced) < 1e-12
+    assert ((balanced >= 0) & (balanced <= bounds)).all()
+    assert np.abs(balanced - alpha).sum() == pytest.approx(abs(signs @ alpha))

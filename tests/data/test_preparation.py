@@ -101,3 +101,9 @@ def test_folds_refuse_what_cannot_be_split():
         ri.assign_folds(data, 1, rng=0)
     with refuses("3 rows are copies or synthetic"):
         ri.assign_folds(ri.random_oversample(data, rng=0).data, 2, rng=0)
+
+
+def test_too_many_indicator_columns_are_refused():
+    x = np.tile(np.arange(1000)[:, None], 21)
+    with refuses("with one column for each level, the table has 21,000 columns"):
+        ri.fit_knn(ri.dataset(x, np.arange(1000) % 2, categorical=range(21)))

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
 
 import refimpl as ri
+from refimpl.evaluation.thresholds import Rule, at_rule
 
 from ..support import blobs, refuses
 
@@ -100,3 +101,23 @@ def test_fit_best_refits_the_winning_sampler():
     model = ri.fit_best(data, samplers="random-undersample", classifiers="knn:k=3", rng=0)
     assert model.sampler == "random-undersample"
     assert len(model.model.model.model.model.points) == 40
+
+
+def test_a_rule_may_call_nobody_or_everybody_and_keeps_the_assumed_prior():
+    data = ri.dataset(*blobs((60, 15), shift=0))
+    for rule, value, called in (("cost", 0.001, 0), ("cost", 1e4, 75), ("sensitivity", 0.01, 1)):
+        held_out = np.column_stack([np.linspace(0.1, 0.9, 75), np.linspace(0.9, 0.1, 75)])
+        rows = data[np.argsort(data.class_index != (rule == "sensitivity"), kind="stable")]
+        model = at_rule(BALANCED(rows, rng=0), rows, held_out, Rule(rule, value))
+        assert (held_out * model.decision_weights).argmax(axis=1).sum() == called
+        assert_allclose(model.prior, 0.5)
+    with refuses("^the calibration method must be"):
+        ri.with_calibration(BALANCED, "isotonic")
+
+
+def test_fit_best_repeats_itself_with_a_learner_that_draws():
+    data = ri.dataset(*blobs())
+    models = [ri.fit_best(data, classifiers="mlp:epochs=2", samplers=[], rng=s) for s in (0, 0, 1)]
+    first, again, other = (ri.predict_proba(model, data) for model in models)
+    assert_array_equal(first, again)
+    assert (first != other).all()

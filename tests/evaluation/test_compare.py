@@ -141,6 +141,8 @@ def test_methods_by_name():
     assert by_name("instance-hardness:learner=knn", SAMPLERS, "").keywords == {
         "learner": ri.fit_knn
     }
+    assert by_name("tomek-links:every-class=TRUE", SAMPLERS, "").keywords == {"every_class": True}
+    assert ri.compare(ri.dataset(*blobs(width=1)), [], "knn", rng=0).column_aucs.shape == (1,)
     assert list(named([ri.fit_c45, ri.fit_c45], LEARNERS, "classifier")) == ["c45", "c45#2"]
 
 

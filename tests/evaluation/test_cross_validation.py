@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from pytest import approx
 
 import refimpl as ri
-from refimpl.evaluation.statistics import delong
+from refimpl.evaluation.statistics import delong, over_folds
 
 from ..support import blobs, mixed, refuses
 
@@ -167,3 +167,9 @@ def test_agrees_with_the_peers_on_the_same_folds():
         cv=model_selection.PredefinedSplit(ours.fold[0]),
     )
     assert ours.auc == approx(theirs.mean(), abs=0.003)
+
+
+def test_intervals_stay_within_what_a_metric_can_be():
+    scores = ri.cross_validate(ri.fit_knn, mixed(), rng=0)
+    wide = replace(scores, estimates=(over_folds(np.array([-9.0, 9]), 0),) * 10)
+    assert [wide.interval(name) for name in ("auc", "mcc", "brier")] == [(0, 1), (-1, 1), (0, 2)]

@@ -31,15 +31,23 @@ def source_scores(source, name):
     return np.mean([s.auc for s in cells]), np.mean([s.g_mean for s in cells]), seconds
 
 
+def bases(sampler, source, name):
+    data = ri.read_table(name)
+    sampler = ri.smote if source == "smote" else partial(sampler, probabilities=SHORTCUTS[source])
+    return np.vstack([data.encoded[sampler(data, rng=seed).origin.base] for seed in range(10)])
+
+
 def sources(pool):
     """Means over ASC and DESC, four classifiers and the real bundled sets; 4 x 5 folds."""
-    yield ["Source of p", "AUC", "g-mean", "ms on hypothyroid"]
+    yield ["Source of p", "AUC", "g-mean", "ms on hypothyroid", "ASC: depth", "DESC: noise"]
     for source in ("smote", *SHORTCUTS):
         figures = np.array(list(pool.map(partial(source_scores, source), REAL)))
         yield [
             source,
             *(f"{v:.3f}" for v in figures.mean(axis=0)[:2]),
             f"{1000 * figures[0, 2]:.0f}",
+            f"{0.5 - np.hypot(*(bases(ri.smoterand_asc, source, 'border') - 1).T).mean():.3f}",
+            f"{(bases(ri.smoterand_desc, source, 'corner').max(axis=1) <= 0.6).mean():.0%}",
         ]
 
 

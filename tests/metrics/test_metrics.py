@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -106,3 +107,8 @@ def test_agrees_with_the_peers(classes):
 def test_bad_input(metric, y, other, message):
     with refuses(message):
         metric(y, other)
+
+
+def test_large_counts_do_not_overflow():
+    table = ri.confusion([0, 0, 0, 1, 1], [0, 0, 1, 1, 0])
+    assert replace(table, counts=table.counts * 10**10).mcc() == approx(table.mcc())

@@ -174,3 +174,11 @@ def test_bagging_averages_balanced_bootstraps():
     assert_allclose(model.prior, 0.5)
     each = [ri.predict_proba(ri.fit_logistic(bag), data) for bag in seen]
     assert_allclose(ri.predict_proba(model, data), np.mean(each, axis=0))
+
+
+def test_bagging_has_ten_bags_unless_told():
+    assert (
+        len(ri.bagged(ri.random_undersample, ri.fit_knn)(ri.dataset(*blobs()), rng=0).models) == 10
+    )
+    with refuses("^bags must be"):
+        ri.bagged(ri.smote, ri.fit_knn, bags=0)

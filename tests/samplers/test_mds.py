@@ -59,3 +59,10 @@ def test_an_expert_network_keeps_its_logic_and_outweighs_few_rows():
         ri.posterior(asia(), "smoke", {"dysp": "yes"})[0], abs=0.06
     )
     assert set(out.origin.network.arcs) == set(asia().arcs)
+
+
+def test_a_value_on_an_edge_belongs_to_the_bin_below():
+    x, y = np.resize([2.0, 3, 4, 5], (400, 1)), np.arange(400) < 40
+    out = ri.mds(ri.dataset(x, y), knowledge=ri.knowledge(edges={"x1": [3]}), rng=0)
+    new, low = new_rows(out)[:, 0], out.origin.codes[:, 1] == 0
+    assert [new[low].min(), new[low].max(), new[~low].min(), new[~low].max()] == [2, 3, 4, 5]

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
 
 import refimpl as ri
+from refimpl.samplers.origins import most_common
 
 from ..oracles import samplers as oracle
 from ..oracles.neighbours import distances, nearest_to
@@ -172,3 +173,9 @@ def test_random_samplers_draw_evenly():
         np.bincount(ri.random_oversample(data, rng=0).origin.base)[data.rows_of(1)], 499, atol=70
     )
     assert ri.random_undersample(data, ratio=0.004, rng=0).kept.mean() == approx(1000, abs=50)
+
+
+def test_a_vote_without_known_values_is_missing():
+    votes = most_common(np.array([2, 1, 1, 2, np.nan]), np.array([0, 0, 0, 0, 1]), 2)
+    assert_array_equal(votes, [2, np.nan])
+    assert np.isnan(most_common(np.full(2, np.nan), np.arange(2), 2)).all()
