@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -136,6 +137,7 @@ def test_a_learner_ignores_the_names_of_labels_and_the_units_of_columns(name, da
 @learners
 def test_a_learner_copes_with_a_class_that_training_lacks_and_with_wild_rows(name):
     data = mixed((30, 12, 12))
+    data = replace(data, encoded=data.encoded * [1e-140, 1, 1, 1])
     wild = {"age": [1e150, -1e150], "dose": [None, 1e-150], "site": ["arm", "?"], "smoker": [1, 7]}
     for train in (data[data.class_index != 1], data[data.class_index == 0]):
         p = ri.predict_proba(LEARNERS[name](train, rng=0), wild)

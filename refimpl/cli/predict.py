@@ -54,4 +54,9 @@ def run(args: Namespace) -> None:
             name = f"new_{name}"
         columns.append([name] * bool(sheet.header) + [value_text(v, sheet.decimal) for v in values])
     write_cells(args.output, columns, sheet.delimiter)
-    note(d.message for d in changes)
+    whose = (
+        "the predicted class"
+        if schema.positive_index is None
+        else repr(schema.classes[schema.positive_index])
+    )
+    note([f"probability is that of {whose}", *(d.message for d in changes)])

@@ -92,6 +92,7 @@ def test_past_the_size_limit():
 
 
 def test_bad_evidence():
+    assert ri.forward_sample(asia(), 0, rng=0).shape == (0, 8)
     for evidence, message in (
         ({"cough": "yes"}, "no variable 'cough'"),
         ({"tub": "maybe"}, "no state 'maybe'"),

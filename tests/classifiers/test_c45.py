@@ -1,4 +1,5 @@
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose
 
 import refimpl as ri
+from refimpl.classifiers import c45_grow
 
 from ..oracles import c45 as oracle
 from ..peers import HAS_WEKA, WEKA_SETS, j48_predictions
@@ -82,3 +84,31 @@ def test_an_empty_branch_takes_its_parents_answer():
 def test_midpoints_are_an_option():
     data = ri.dataset(column([1, 2, 3, 7, 8, 9]), [0, 0, 0, 1, 1, 1])
     assert [ri.fit_c45(data, midpoints=m).threshold[0] for m in (False, True)] == [3, 5]
+
+
+@given(st.floats(0.01, 50), st.floats(0, 1), st.sampled_from([0.05, 0.25]))
+def test_the_pessimistic_estimate(n, share, confidence):
+    added = c45_grow.added_errors(n, n * share, confidence, NormalDist().inv_cdf(1 - confidence))
+    assert added + n * share == pytest.approx(oracle.upper_limit(n, n * share, confidence))
+
+
+def test_a_numeric_branch_needs_at_most_25_rows():
+    for rare, cut in ((25, 24), (24, 24)):
+        data = ri.dataset(column(range(2000)), np.arange(2000) < rare)
+        assert ri.fit_c45(data).threshold[0] == cut
+
+
+def test_depth_is_limited_and_a_column_may_be_tested_twice(monkeypatch):
+    data = ri.dataset(column(range(60)), np.arange(60) // 20 == 1)
+    assert str(ri.fit_c45(data)).splitlines()[1:3] == ["x1 > 19", "|   x1 <= 39: True (20)"]
+    monkeypatch.setattr(c45_grow, "MAX_DEPTH", 1)
+    assert len(ri.fit_c45(data).column) == 1
+
+
+def test_a_column_with_very_many_levels_sets_no_average_gain_unless_it_is_alone():
+    rows = [[level, 7] for level in "aabbccddee"]
+    assert (
+        ri.fit_c45(ri.dataset([r[:1] for r in rows], [0] * 6 + [1] * 4), pruned=False).column[0]
+        == 0
+    )
+    assert ri.fit_c45(ri.dataset(rows, [0] * 6 + [1] * 4), pruned=False).column[0] == -1

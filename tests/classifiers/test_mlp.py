@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import refimpl as ri
-from refimpl.classifiers.backprop import Training, _adam, backward
+from refimpl.classifiers.backprop import Training, _adam, backward, progress
 from refimpl.classifiers.mlp import fit_mlp_stack
 from refimpl.classifiers.softmax import with_ones
 
@@ -105,3 +105,20 @@ def test_adam_forgets_at_the_papers_rates():
     for step, g in enumerate(np.linspace(3, -1, 900), 1):
         _adam(flat, np.array([g]), mean, square, 1 - (step - 1) / 900, step)
     assert flat == approx(oracle.adam(lambda _: [next(gradients)], [np.zeros(1)], 1, 900)[0])
+
+
+def test_each_epoch_shows_each_row_once(monkeypatch):
+    seen = []
+
+    def spy(layers, inputs, *rest):
+        seen.append(inputs[0, 1])
+        return backward(layers, inputs, *rest)
+
+    monkeypatch.setattr("refimpl.classifiers.backprop.backward", spy)
+    for rows, batches in ((75, 10), (320, 16), (20_000, 20)):
+        seen.clear()
+        x, y = blobs((rows - 15, 15))
+        ri.fit_mlp(ri.dataset(x, y), epochs=1, rng=0)
+        assert len(seen) == batches
+        assert_allclose(np.sort(np.concatenate(seen)), np.sort(standardised(x)[:, 0]), atol=1e-6)
+    assert progress(np.array([9, 8, 1, 7, 6, 5.0]), 2) == -4

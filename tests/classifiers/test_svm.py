@@ -178,3 +178,10 @@ def test_balancing_restores_the_equality_within_the_bounds(seed, free):
     assert abs(signs @ balanced) < 1e-12
     assert ((balanced >= 0) & (balanced <= bounds)).all()
     assert np.abs(balanced - alpha).sum() == pytest.approx(abs(signs @ alpha))
+
+
+def test_many_vectors_are_summed_in_blocks(monkeypatch):
+    monkeypatch.setattr("refimpl.classifiers.kernels.BLOCK", 1)
+    a, kernel = np.random.default_rng(0).normal(size=(100, 2)), Kernel(2, 0.5, 1)
+    assert_allclose(kernel.expansion(a.T, a, a), a.T @ gram(kernel, a, a))
+    assert ri.fit_svm(ri.dataset(a, a[:, 0] > 0)[a[:, 0] > 0]).gap == 0

@@ -107,3 +107,12 @@ def test_too_many_indicator_columns_are_refused():
     x = np.tile(np.arange(1000)[:, None], 21)
     with refuses("with one column for each level, the table has 21,000 columns"):
         ri.fit_knn(ri.dataset(x, np.arange(1000) % 2, categorical=range(21)))
+
+
+def test_mdl_cuts_after_a_run_of_the_first_class():
+    values, classes = np.arange(120.0), np.repeat([0, 1, 0], 40)
+    assert mdl_edges(values, classes).tolist() == [39.5, 79.5]
+
+
+def test_a_constant_level_has_no_factor():
+    assert fit_design(ri.dataset([["a", "u"], ["a", "v"]], [0, 1])).factor.tolist() == [0, 1]

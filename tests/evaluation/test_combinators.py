@@ -71,6 +71,7 @@ def test_calibration_undoes_the_inflated_risk(method, counts):
         ri.predict_proba(fit(data, rng=0), data)
         for fit in (BALANCED, ri.with_calibration(BALANCED, method))
     )
+    assert_allclose(ri.with_calibration(BALANCED, method)(data, rng=0).prior, data.counts / 2000)
     assert inflated[:, 1].mean() > 1.7 * counts[1] / 2000
     assert_allclose(repaired.mean(axis=0), np.divide(counts, 2000), rtol=0.1)
     assert ri.calibration(data.class_index == 1, repaired[:, 1])[1] == approx(1, abs=0.2)
@@ -121,3 +122,9 @@ def test_fit_best_repeats_itself_with_a_learner_that_draws():
     first, again, other = (ri.predict_proba(model, data) for model in models)
     assert_array_equal(first, again)
     assert (first != other).all()
+
+
+def test_fit_bests_default_threshold():
+    for counts, rule in (((60, 15), "g-mean"), ((40, 20, 15), "prevalence")):
+        fit = partial(ri.fit_best, ri.dataset(*blobs(counts)), classifiers="logistic", rng=0)
+        assert_array_equal(fit().decision_weights, fit(threshold=rule).decision_weights)

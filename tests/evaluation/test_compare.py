@@ -208,6 +208,7 @@ def test_the_rules_of_the_verdict():
         "remark",
     ]
     assert verdict.lines[3].endswith("; so do 1 more.")
+    assert judge(results[:3], "g_mean", 10, []).lines[-1].endswith(").")
     assert not judge(results, "g_mean", 9, []).claims_gain
     lower_is_better = judge(results, "brier", 10, [])
     assert lower_is_better.best_unbalanced is results[0]
@@ -248,3 +249,42 @@ def test_missingness_that_depends_on_the_class_is_pointed_out():
     x[np.flatnonzero(y)[:40], 1] = x[np.flatnonzero(y == 0)[:40], 1] = np.nan
     (note,) = ri.column_notes(ri.dataset(x, y))
     assert "in 1 of the columns (missing in 1 against the rest: 'x2' 40% against 10%)" in note
+
+
+def test_a_test_set_and_a_lone_function():
+    result = ri.compare(mixed(), ri.smote, ri.fit_knn, test=mixed((20, 12), 3), rng=0)
+    assert result.result("smote", "knn").scores.probabilities.shape == (1, 32, 2)
+
+
+def test_different_notes_stay_apart():
+    data = ri.dataset([[i % 7] for i in range(40)] + [[9]] * 4, [0] * 40 + [1] * 4)
+    notes = ri.compare(data, "smote", "logistic", folds=2, rng=0).notes
+    assert [("k lowered" in note, "copies" in note) for note in notes] == [(1, 0), (0, 1)]
+
+
+def test_a_level_scores_its_share_of_positives_whatever_its_size():
+    levels = ["common"] * 900 + ["rare"] * 60 + [None] * 40
+    y = [1] * 90 + [0] * 810 + [1] * 30 + [0] * 30 + [0] * 40
+    alone = ri.compare(ri.dataset({"site": levels}, y), [], "logistic", rng=0).column_aucs
+    assert alone == approx([ri.auc(y, [1] * 900 + [2] * 60 + [0] * 40)], abs=0.01)
+
+
+def test_a_leak_names_all_columns_that_come_close_and_looks_behind_a_sampler():
+    x, y = blobs((300, 100), 3, 0)
+    close = ri.dataset(x + y[:, None] * [9, 3, 0], y)
+    assert "comes from 'x1', 'x2'. " in str(ri.compare(close, [], "logistic", rng=0).verdict)
+
+    def only_balanced(data, *, rng):
+        return ri.fit_logistic(data, ridge=0.001) if not data.real.all() else 1 / 0
+
+    hidden = ri.dataset(np.column_stack([x[:, 0] * 5, x[:, 1], x[:, 0] * 5 + y]), y)
+    line = ri.compare(hidden, "random-oversample", only_balanced, rng=0).verdict.lines[-2]
+    assert "'x1'" in line and "'x3'" in line and "'x2'" not in line
+
+
+def test_missingness_is_listed_by_size_from_three_and_a_half_standard_errors():
+    x, y = np.random.default_rng(0).normal(size=(500, 3)), np.arange(500) < 100
+    x[100:300] = np.nan  # half of the larger class
+    x[:30, 0] = x[:31, 1] = x[:5, 2] = np.nan
+    (note,) = ri.column_notes(ri.dataset(x, y))
+    assert "'x3' 5% against 50%, 'x1' 30% against 50%)" in note

@@ -52,4 +52,5 @@ def test_calibration_intercept_and_slope():
     intercept, slope = ri.calibration(y, 1 / (1 + np.exp(-claimed)))
     assert (1 / (1 + np.exp(-claimed - intercept))).mean() == approx(y.mean(), abs=1e-4)
     assert slope == approx(classifiers.logistic(claimed[:, None], y, 1, 0)[1], abs=1e-3)
-    assert ri.calibration(y, 1 / (1 + np.exp(-logit - 6)))[0] == approx(-6, abs=0.15)
+    for shift in (-6, 6):
+        assert ri.calibration(y, 1 / (1 + np.exp(shift - logit)))[0] == approx(shift, abs=0.15)

@@ -60,6 +60,8 @@ def test_counts_by_hand():
 def test_risk_curves_by_hand():
     y, p = [0, 0, 1, 1, 0], [0.0, 0.2, 0.2, 1.0, 0.6]
     assert_allclose(ri.calibration_curve(y, p, bins=2), [[0.4 / 3, 0.8], [1 / 3, 0.5]])
+    assert len(ri.calibration_curve([0, 1] * 500, np.linspace(0, 1, 1000))[0]) == 10
+    assert ri.accuracy([0, 2], [0.0, 1.0]) == 0.5
     assert_allclose(ri.net_benefit(y, p, [0.2, 0.75]), [(2 - 2 / 4) / 5, 1 / 5])
 
 
@@ -97,7 +99,7 @@ def test_agrees_with_the_peers(classes):
         (ri.auc, [0, 1], ["a", "b"], "one number per row"),
         (ri.auc, [0, 1], np.ones((2, 3)), "3 columns for 2"),
         (ri.brier, [0, 1], [0, 2], "lie in 0..1"),
-        (ri.g_mean, [0, 1], [0.2, 0.9], "predicted holds 0.2"),
+        (ri.g_mean, range(4), [0.1, 0.2, 0.3, 0.4], "0.3 and 1 more, but y holds 0, 1, 2 and 1"),
         (ri.g_mean, [0, 1], ["0", "1"], "predicted holds '0'"),
         (ri.g_mean, [0, 1], np.eye(2), "not probabilities"),
         (ri.g_mean, [0, None], [0, 1], "no missing"),

@@ -154,7 +154,10 @@ def test_a_chain_is_its_stages_in_turn_with_an_origin_for_each():
     spared = ri.chain(ri.smote, ri.tomek_links)(data, rng=0)  # still the rarest, by its real rows
     assert spared.data.counts[0] < spared.data.counts[1] == 80
     nested = ri.chain(ri.tomek_links, partial(ri.smote_tomek, ratio=0.5), ri.random_undersample)
-    assert ri.verify(nested(data, rng=0), data)
+    out = nested(data, rng=0)
+    assert ri.verify(out, data)
+    three = ri.chain(ri.tomek_links, ri.tomek_links, ri.smote)(data, rng=0)
+    assert_array_equal(three.origin.rows(data), new_rows(three))
     with refuses("setting of this chain"):
         ri.smote_tomek(data, depth=3, rng=0)
     with refuses("at least one"):
@@ -182,3 +185,15 @@ def test_bagging_has_ten_bags_unless_told():
     )
     with refuses("^bags must be"):
         ri.bagged(ri.smote, ri.fit_knn, bags=0)
+
+
+def test_the_partition_filter_needs_a_majority_and_three_quiet_rounds(monkeypatch):
+    calls = []
+
+    def half_are_wrong(tree, rest):
+        calls.append(1)
+        return np.eye(2)[rest.class_index ^ len(calls) % 2]
+
+    monkeypatch.setattr("refimpl.samplers.ipf.held_out_proba", half_are_wrong)
+    out = ri.partition_filter(ri.dataset(*blobs()), parts=4, rng=0)
+    assert (len(out.kept), out.notes, len(calls)) == (75, (), 12)

@@ -36,7 +36,9 @@ def test_borderline2_also_goes_part_way_to_the_nearest_other_class(case):
     data, z, y, _ = case
     origin = ri.borderline_smote2(data, rng=0).origin
     across = y[origin.neighbour] == 0
-    assert across.mean() == approx(1 / 6, abs=0.05)
+    many = ri.dataset(*blobs((8000, 300), 2, 1.5))
+    chosen = many.class_index[ri.borderline_smote2(many, rng=0).origin.neighbour]
+    assert 1 - chosen.mean() == approx(1 / 6, abs=0.015)
     assert 0.4 < origin.gap[across].max() < 0.5 < 0.9 < origin.gap.max()
     for a, b in set(zip(origin.base[across], origin.neighbour[across])):
         assert [b] == nearest_to(z, a, np.flatnonzero(y == 0), 1)
@@ -119,6 +121,8 @@ def test_prowsyn_weighs_levels_and_stays_within_them(case):
         np.bincount(origin.base, minlength=len(y))[minority], 375 * weight / weight.sum(), atol=1
     )
     assert all(level[a] == level[b] for a, b in zip(origin.base, origin.neighbour))
+    whole = ri.prowsyn(ri.dataset(*blobs((400, 4))), levels=1, rng=0).origin
+    assert len(set(zip(whole.base, whole.neighbour))) == 4 * 3
     first = np.array([level[a] == 0 for a in origin.base])
     assert (origin.base != origin.neighbour)[first].all()
     assert len(set(zip(origin.base[first], origin.neighbour[first]))) > 3 * len(
