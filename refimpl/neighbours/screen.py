@@ -33,7 +33,7 @@ def few_candidates(space: Array, count: int, asked: int, k: int) -> tuple[Array,
     least = scores[:, : count - count % depth].reshape(asked, depth, -1).min(axis=1)
     least.sort(axis=1)
     reach = least[:, k - 1 : k] + 4 * _error(rows.shape[1]) * norms.max()
-    return np.divmod((scores <= reach).ravel().nonzero()[0], count)
+    return _where(scores <= reach)
 
 
 def candidates(
@@ -44,13 +44,18 @@ def candidates(
     The points are the first `count` rows of `space`, and the queries its last `asked`. `shares`
     says what part of a column each coordinate stands for.
     """
-    size = max(np.fmax.reduce(space, None, initial=1e-150), -np.fmin.reduce(space, None, initial=0))
-    space = space * 2.0 ** -math.frexp(size)[1]
+    largest = max(
+        np.fmax.reduce(space, None, initial=1e-150), -np.fmin.reduce(space, None, initial=0)
+    )
+    space = space * 2.0 ** -math.frexp(largest)[1]
     points, queries, gappy = space[:count], space[-asked:], np.isnan(np.einsum("ij->j", space))
     # A missing value has no place in a tree; the other columns still bound the distance.
     used = np.flatnonzero(~gappy)[:MOST_AXES]
     coordinates = space.T[used] if len(used) else np.zeros((1, len(space)))
-    root = tree.build(np.ascontiguousarray(coordinates[:, :count]), _bucket_size(len(shares), k))
+    size = max(
+        _bucket_size(len(shares), k), min(2**20, memory // 64) // asked
+    )  # few queries repay no tree
+    root = tree.build(np.ascontiguousarray(coordinates[:, :count]), size)
     query_axes = np.ascontiguousarray(coordinates[:, -asked:])
 
     def search(batch: Array) -> Array | None:
@@ -163,8 +168,15 @@ def _sift(
     merged.sort(axis=1)
     best[who] = merged[:, : best.shape[1]]
     reach[who] = limit = merged[:, best.shape[1] - 1] + np.float32(UNDERFLOW)
-    row, group = np.divmod(np.flatnonzero(least <= limit[:, None]), groups)
+    row, group = _where(least <= limit[:, None])
     members = lower.reshape(depth, -1).take(group * count + near.take(row), axis=1)
-    hits = np.flatnonzero(members <= limit.take(row))
-    layer, pair = np.divmod(hits, max(1, len(row)))
-    return who.take(row.take(pair)), layer * groups + group.take(pair), members.take(hits)
+    layer, pair = _where(members <= limit.take(row))
+    bound = members.take(layer * len(row) + pair)
+    return who.take(row.take(pair)), layer * groups + group.take(pair), bound
+
+
+def _where(mask: Array) -> tuple[Array, Array]:
+    """`np.nonzero` of a matrix, but quicker."""
+    flat = mask.ravel().nonzero()[0]
+    row = flat // max(1, mask.shape[1])
+    return row, flat - row * mask.shape[1]

@@ -6,10 +6,10 @@ missing values stay as the base has them.
 
 import numpy as np
 
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, take_rows
+from ..data.design import fit_scaling
 from ..randomness import Rng, generator, in_turn
 from ..records import Array, record
-from .origins import by_column, mean_known
 from .resampled import Resampled, build, joined, shortfalls
 
 
@@ -21,14 +21,13 @@ class Centred:
     gap: Array
 
     def rows(self, data: Dataset) -> Array:
-        return by_column(self._column, data)
-
-    def _column(self, data: Dataset, j: int) -> Array:
-        start = data.encoded[:, j].take(self.base)
-        if data.schema.columns[j].levels is not None:
-            return start
-        means = mean_known(data.encoded[:, j], data.class_index, len(data.classes))
-        return np.asarray(start + self.gap * (means[data.class_index[self.base]] - start))
+        start, classes = take_rows(data.encoded, self.base), data.class_index[self.base]
+        means = np.zeros((len(data.classes), start.shape[1]), order="F")
+        for c in np.flatnonzero(np.bincount(classes)).tolist():
+            means[c] = fit_scaling(take_rows(data.encoded, data.rows_of(c)))[0]
+        step = (take_rows(means, classes) - start) * self.gap[:, None]
+        step[:, data.categorical] = 0
+        return np.asarray(start + step)
 
 
 def polynom_fit_smote(data: Dataset, *, ratio: float = 1.0, rng: Rng) -> Resampled:

@@ -53,7 +53,7 @@ def theirs(name, x, y, gaps=False, **settings):
         StandardScaler(),
         peer_of(name, len(y)).set_params(**settings),
     ]
-    return make_pipeline(*steps).fit(x, y)
+    return make_pipeline(*steps).fit(x.astype("f4") if name == "mlp" else x, y)
 
 
 def scores(peer, x):
@@ -63,14 +63,11 @@ def scores(peer, x):
 
 
 def same_auc(x, y):
+    """Ours must rank at least as well. With missing values and 0/1 columns the methods differ."""
+
     def agree(a, b):
-        return (
-            abs(
-                ri.auc(y[:5000], ri.predict_proba(a, x[:5000])[:, 1])
-                - ri.auc(y[:5000], scores(b, x[:5000]))
-            )
-            < 0.03
-        )
+        found = ri.auc(y[:5000], ri.predict_proba(a, x[:5000])[:, 1])
+        return found > ri.auc(y[:5000], scores(b, x[:5000])) - 0.03
 
     return agree
 
@@ -91,14 +88,15 @@ def fit_case(name, size, goal, label="", settings=None, peer_settings=None):
 def prediction_cases(name, size):
     x, y = table(size)
     model, peer = cache(partial(ours, name, x, y)), cache(partial(theirs, name, x, y))
+    parallel = cache(partial(theirs, name, x, y, n_jobs=2))
     queries = np.random.default_rng(0).permutation(x) + 0.01
 
     def agree(a, b):
-        return (
-            len(a) == 1
-            or name in ("c45", "mlp")
-            or np.corrcoef(np.argsort(np.argsort([a, b])))[0, 1] > 0.9
-        )
+        """The peer's tree is CART, its network starts elsewhere, and its SVM gives margins."""
+        a = np.log(a / (1 - a)) if name == "svm" else a
+        if len(a) == 1:
+            return (a > 0) == (b > 0) if name == "svm" else abs(a - b) < 0.3
+        return np.corrcoef(a, b)[0, 1] > (0.6 if name == "c45" else 0.9)
 
     for label, rows in (("", queries), (" one row", queries[:1])):
 
@@ -106,7 +104,7 @@ def prediction_cases(name, size):
             return ri.predict_proba(model(), rows)[:, 1]
 
         def threaded(rows=rows):
-            return scores(peer().set_params(kneighborsclassifier__n_jobs=2), rows)
+            return scores(parallel(), rows)
 
         peers = [lambda rows=rows: scores(peer(), rows)] + [threaded] * (
             name == "knn" and not label
