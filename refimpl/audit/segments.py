@@ -35,13 +35,11 @@ def find_segments(
     found = np.full((2, len(points)), -1)
     gap, chance, columns = np.full(len(points), np.nan), np.ones(len(points)), np.zeros(len(points))
     centre, factor = fit_scaling(ends) if ends.size else (np.empty(0), np.empty(0))
-
     lacks = np.isnan(ends)
 
     def attempt(rows: Array, scale: Array, near: int, far: int) -> None:
         there, step = (ends - centre) * scale, max(1, 2**21 // (far * max(near, len(scale))))
         here = ((points[rows] - centre) * scale).clip(-1e15, 1e15)
-        step = min(step, len(rows))
         for batch in np.array_split(np.arange(len(rows)), -(-len(rows) * far // 2**21)):
             nearby = search(there, here[batch], far, np.zeros(len(scale), dtype=bool))[0]
             for at in range(0, len(batch), step):
@@ -62,15 +60,13 @@ def find_segments(
         near, far = min(near, len(ends)), min(far, len(ends))
         for scale in (factor, raw):
             left = np.flatnonzero(found[0] < 0)
-            if stage and len(left) * near * far > EFFORT / 8:
-                sample = left[:: -(-len(left) // max(8, int(EFFORT / 8 / near / far)))]
+            affordable = int(EFFORT / near / far)
+            if stage and len(left) > affordable:
+                sample = left[:: len(left) // max(8, affordable // 8) or 1]
                 attempt(sample, scale, near, far)
-                pays = 10 * np.count_nonzero(found[0, sample] >= 0) > len(sample)
-                left = (
-                    np.setdiff1d(left, sample)
-                    if pays or len(left) * near * far < EFFORT
-                    else left[:0]
-                )
+                if 10 * np.count_nonzero(found[0, sample] >= 0) <= len(sample):
+                    continue
+                left = np.setdiff1d(left, sample)
             if len(left):
                 attempt(left, scale, near, far)
         if near == len(ends):

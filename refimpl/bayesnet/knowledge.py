@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -111,9 +112,8 @@ def _arcs(setting: str, arcs: Any) -> tuple[Arc, ...]:
 
 def _edges(name: str, values: Any) -> Array:
     numbers: list[Any] = list(values) if isinstance(values, Iterable) else [None]
-    sound = all(
-        isinstance(v, int | float | np.integer | np.floating) and abs(v) <= MAX_MAGNITUDE
-        for v in numbers
+    sound = all(isinstance(v, Real) for v in numbers) and all(
+        abs(v) <= MAX_MAGNITUDE for v in numbers
     )
     if not sound or len(numbers) >= MAX_LEVELS or any(a >= b for a, b in pairwise(numbers)):
         raise InputError(f"knowledge: the edges of {name!r} must be a list of rising numbers")

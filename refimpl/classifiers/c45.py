@@ -34,7 +34,7 @@ class Tree:
         speaks = np.where(size > 0, np.arange(len(size)), parent)  # an empty leaf's parent answers
         answer = self.counts[speaks] / np.maximum(size[speaks], 1e-300)[:, None]
         p = np.zeros((len(answer.T), len(encoded)))
-        pending = [(0, np.arange(len(encoded)), np.ones(len(encoded)))]
+        pending: list[tuple[int, Array, Array | float]] = [(0, np.arange(len(encoded)), 1.0)]
         while pending:
             node, rows, share = pending.pop()
             if self.column[node] < 0:
@@ -43,12 +43,18 @@ class Tree:
                 continue
             values = encoded[:, self.column[node]][rows]
             missing, cut = np.isnan(values), self.threshold[node]
-            branch = values if np.isnan(cut) else (values > cut) + 0 * values
-            for b in range(self.branches[node]):
-                child = self.first_child[node] + b
-                if len(goes := np.flatnonzero((branch == b) | missing)):
-                    part = np.where(missing.take(goes), size[child] / (size[node] or 1), 1)
-                    pending.append((child, rows.take(goes), share.take(goes) * part))
+            tests = (
+                [values <= cut, values > cut]
+                if cut == cut
+                else [values == b for b in range(self.branches[node])]
+            )
+            is_whole = isinstance(share, float) and not missing.any()
+            for child, test in enumerate(tests, self.first_child[node]):
+                if not is_whole:  # a row whose value is missing goes down each branch in part
+                    part = share * (test + missing * size[child] / (size[node] or 1))
+                    test = part > 0
+                if len(goes := rows.compress(test)):
+                    pending.append((child, goes, share if is_whole else part.compress(test)))
         return np.asarray(np.minimum(p, 1).T)
 
     def __str__(self) -> str:

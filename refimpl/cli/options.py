@@ -14,9 +14,10 @@ from ..data.dataset import Dataset
 from ..errors import InputError, check_count
 from ..evaluation.columns import column_notes
 from ..evaluation.methods import LEARNERS, SAMPLERS, Method, named
+from ..io.formats import read_sheet
 from ..io.knowledge import read_knowledge
 from ..io.sheet import Sheet
-from ..io.table import Table, read_sheet, to_table
+from ..io.table import Table, to_table
 from ..settings import bind, open_settings
 
 LIST: dict[str, Any] = {"action": "append", "default": [], "metavar": "A,B"}

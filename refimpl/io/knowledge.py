@@ -16,6 +16,8 @@ def read_knowledge(source: Source, *, encoding: str = "utf-8") -> Knowledge:
     text = read_text(source, encoding)
     try:
         entries = tomllib.loads(text)
+        if not entries:
+            raise InputError(f"it holds nothing; its keys can be {', '.join(KEYS)}")
         for key in entries:
             check_choice("a key", key, KEYS)
         if "network" in entries:

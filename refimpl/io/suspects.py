@@ -10,9 +10,9 @@ from .parse import Parsed
 from .sheet import Sheet
 
 REPEATED = "a repeated identifier"
-_WHO = r"(patient|pat|pt|subject|participant|person|record|recording|case|sample|chart|file|row)"
+_WHO = r"(patient|pat|subject|participant|person|record|recording|case|sample|chart|file|row)"
 _ID_NAME = re.compile(
-    rf"(.* )?(id|mrn|uuid|identifier)|id .*|pid|{_WHO} ?(id|no|nr|num|number|code|name)?|unnamed 0"
+    rf"(.* )?(id|mrn|uuid|identifier)|id .*|pid|ptid|{_WHO} ?(id|no|nr|num|number|code|name)?|unnamed 0"
 )
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(

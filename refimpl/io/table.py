@@ -12,12 +12,11 @@ from ..data.dataset import Dataset
 from ..data.frame import Frame
 from ..data.schema import Column, Label, find_columns, folded, label_array
 from ..data.values import factorise, is_number
-from ..errors import InputError, check_choice
+from ..errors import InputError
 from ..records import Array, record
-from .arff import is_arff, read_arff
-from .delimited import read_delimited
-from .files import Source, read_text
-from .parse import Parsed, decimal_mark, parse, refuse_stray_text, text_levels
+from .files import Source
+from .formats import read_sheet
+from .parse import Parsed, parse, refuse_stray_text, text_levels
 from .sheet import Sheet
 from .suspects import REPEATED, not_a_feature, refuse_totals
 
@@ -59,38 +58,6 @@ def read_table(
     return to_table(sheet, target, positive, group, weights, **roles).data
 
 
-def read_sheet(
-    source: Source,
-    encoding: str = "utf-8",
-    header: bool | None = None,
-    decimal: str | None = None,
-    missing: Sequence[str] = (),
-    *,
-    as_text: str | int | None = None,
-    expected: Sequence[str] = (),
-) -> Sheet:
-    """A file's cells. The column `as_text` names, or all if it is True, stays as it was written."""
-    check_choice("decimal", decimal, (None, ".", ","))
-    markers = {folded(str(m)) for m in ([missing] if isinstance(missing, str) else missing)}
-    all_text = bool(markers) or decimal == "," or isinstance(as_text, int)
-    lines = read_text(source, encoding).split("\n")
-    while lines and not lines[-1].strip():
-        lines.pop()
-    name = "standard input" if source == "-" else str(source)
-
-    def wants_text(column: str) -> bool:
-        return all_text or folded(column) == folded(as_text)
-
-    try:
-        if is_arff(lines):
-            sheet = read_arff(lines, name)
-        else:
-            sheet = read_delimited(lines, name, header, expected, wants_text)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-    return replace(sheet, decimal=decimal or decimal_mark(sheet), missing=sheet.missing | markers)
-
-
 def to_table(
     sheet: Sheet,
     target: str | int | None = None,
@@ -114,11 +81,14 @@ def to_table(
     ]
     grouping, weighting = find(group, "group"), find(weights, "weights")
     carried, declared = [outcome, *grouping, *weighting], set(find(categorical, "categorical"))
-    named = find(features, "features")
-    if len(set(carried)) < len(carried) or outcome in named:
-        raise InputError(f"column {sheet.names[outcome]!r} or the group is given two roles")
+    named, dropped = find(features, "features"), find(drop, "drop")
+    if len(set(carried)) < len(carried) or outcome in named + dropped:
+        raise InputError(
+            f"the --target is {sheet.names[outcome]!r}; it, the group and the weights must be "
+            "different columns, and it cannot be a feature or be dropped"
+        )
     wanted = named or sheet.inputs or range(len(sheet.names))
-    unwanted = {*carried, *find(drop, "drop")}
+    unwanted = {*carried, *dropped}
     columns = {j: parse(sheet, j, keep_case=j in declared) for j in wanted if j not in unwanted}
     labels = parse(sheet, outcome)
     refuse_totals(sheet, columns | {outcome: labels})
@@ -179,7 +149,7 @@ def _screen(
             raise InputError(
                 f"{sheet.source}: column {name!r} looks like {REPEATED}. Rows of one patient must "
                 f"stay in one fold, so pass --group {name!r}; or, if it is not one, "
-                f"--categorical {name!r} or --drop {name!r}"
+                f"--drop it, or name it in --categorical or --features"
             )
         if looks and j not in named:
             left_out[j] = looks

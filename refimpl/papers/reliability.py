@@ -16,9 +16,10 @@ from ..classifiers.backprop import Training
 from ..classifiers.mlp import fit_mlp_stack
 from ..classifiers.model import Model
 from ..data.dataset import Dataset
-from ..evaluation.cross_validation import Predictions, gather, predictions
+from ..evaluation.cross_validation import Predictions, predictions
 from ..evaluation.methods import LEARNERS, SAMPLERS, SHORTCUTS
 from ..evaluation.splits import Progress, Splits, make_splits, run_all
+from ..metrics.ranking import auc
 from ..randomness import Rng, stream
 from ..records import Array, record
 from ..samplers.resampled import rarest
@@ -68,11 +69,19 @@ def rerun(
         partial(_fold, splits, key, classifier, cells, runs, misclassified) for key in splits.keys
     ]
     results = run_all(jobs, executor, progress)
-    figures = {}
-    for cell in cells:
-        scores = [gather(splits, [fits[cell][run] for fits, _ in results]) for run in range(runs)]
-        figures[cell] = np.array([(s.auc, s.accuracy) for s in scores])
+    truth = [data.class_index[splits.held_out(key)] for key in splits.keys]
+    figures = {
+        cell: np.array([_measured(truth, parts) for parts in zip(*(r[0][cell] for r in results))])
+        for cell in cells
+    }
     return Rerun(table, name, figures, float(np.mean([share for _, share in results])))
+
+
+def _measured(truth: list[Array], parts: Sequence[Predictions]) -> tuple[float, float]:
+    """One run's AUC, averaged over the folds that have one, and its pooled accuracy."""
+    aucs = [auc(y, part.probabilities[:, 1]) for y, part in zip(truth, parts) if np.ptp(y)]
+    right = np.concatenate([y == part.decided for y, part in zip(truth, parts)])
+    return sum(aucs) / (len(aucs) or np.nan), float(right.mean())
 
 
 def _fold(

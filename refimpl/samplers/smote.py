@@ -49,10 +49,9 @@ class Task:
     def from_bases(self, bases: Array) -> Interpolated:
         """A neighbour and a gap for each base, which is given by its position in `rows`."""
         near, bases = self.neighbours(), bases.astype(np.intp, copy=False)
-        pick = bases * near.shape[1] + self.rng.integers(
-            near.shape[1], size=len(bases), dtype=np.intp
-        )
-        return Interpolated(self.rows.take(bases), near.take(pick), self.rng.random(len(bases)))
+        nth = self.rng.integers(near.shape[1], size=len(bases), dtype=np.intp)
+        neighbour = near.take(bases * near.shape[1] + nth)
+        return Interpolated(self.rows.take(bases), neighbour, self.rng.random(len(bases)))
 
     def neighbours(self) -> Array:
         """Each row's k nearest in its own class."""

@@ -1,6 +1,7 @@
 """Run the groups that are named (by default, all), and print the worst ratio to its goal first."""
 
 import argparse
+import os
 import sys
 import warnings
 from importlib import import_module
@@ -18,6 +19,7 @@ parser.add_argument("--only", default="", metavar="TEXT", help="cases whose name
 if __name__ == "__main__":
     args, rows = parser.parse_args(), []
     warnings.simplefilter("ignore")
+    os.environ["PYTHONWARNINGS"] = "ignore"  # the peer's, in its own processes
     for group in args.groups or GROUPS:
         for case in import_module(f".{group}", __package__).cases():
             if args.only not in case.name:

@@ -87,16 +87,14 @@ def fit_case(name, size, goal, label="", settings=None, peer_settings=None):
 
 def prediction_cases(name, size):
     x, y = table(size)
-    model, peer = cache(partial(ours, name, x, y)), cache(partial(theirs, name, x, y))
-    parallel = cache(partial(theirs, name, x, y, n_jobs=2))
-    queries = np.random.default_rng(0).permutation(x) + 0.01
+    model, peer = (cache(partial(fit, name, x[::2], y[::2])) for fit in (ours, theirs))
+    parallel, queries = cache(partial(theirs, name, x[::2], y[::2], n_jobs=2)), x + 1e-3
 
     def agree(a, b):
-        """The peer's tree is CART, its network starts elsewhere, and its SVM gives margins."""
-        a = np.log(a / (1 - a)) if name == "svm" else a
+        """Ours ranks held-out rows at least as well, and one row scores as it does in a batch."""
         if len(a) == 1:
-            return (a > 0) == (b > 0) if name == "svm" else abs(a - b) < 0.3
-        return np.corrcoef(a, b)[0, 1] > (0.6 if name == "c45" else 0.9)
+            return np.allclose(a, ri.predict_proba(model(), queries)[0, 1])
+        return ri.auc(y[1::2], a[1::2]) > ri.auc(y[1::2], b[1::2]) - 0.03
 
     for label, rows in (("", queries), (" one row", queries[:1])):
 

@@ -227,6 +227,7 @@ def test_reproduce(run, tmp_path):
     [
         ("compare absent.csv", "no such file"),
         ("compare data.csv --target outcome", "no column 'outcome'"),
+        ("compare data.csv --drop class", "cannot be a feature or be dropped"),
         ("compare data.csv --ratios half", "--ratios must be"),
         ("compare data.csv --seed -1", "--seed must be"),
         ("compare data.csv --report no/folder.html", "cannot be written"),

@@ -10,6 +10,7 @@ import refimpl as ri
 from refimpl.io import saved
 from refimpl.io.files import write_text
 
+from ..oracles import saved as oracle
 from ..strategies import networks
 from ..support import ROOT, asia, mixed, refuses, shared
 from .test_table import ARFF, text
@@ -91,6 +92,7 @@ def test_knowledge_from_toml(tmp_path):
     for content, message in (
         ("requird = []", "not 'requird'"),
         ("order = [", "file: "),
+        ("", "holds nothing"),
         ("required = 3", "pairs"),
     ):
         with refuses(message):
@@ -106,6 +108,9 @@ def test_a_version_1_file_of_each_kind_still_gives_its_test_vectors(kind):
         ri.predict_proba(model, vectors["rows"]), vectors[kind]["probabilities"], atol=1e-10
     )
     assert ri.predict(model, vectors["rows"]).tolist() == vectors[kind]["predicted"]
+    record = json.loads((FIXTURES / "v1" / f"{kind}.json").read_text())["model"]
+    by_the_docs = [oracle.probabilities(record, row) for row in vectors["rows"]]
+    assert_allclose(by_the_docs, vectors[kind]["probabilities"], atol=1e-10)
 
 
 def test_a_damaged_or_newer_model_is_refused(tmp_path):
