@@ -12,7 +12,8 @@ from .sheet import Sheet
 REPEATED = "a repeated identifier"
 _WHO = r"(patient|pat|subject|participant|person|record|recording|case|sample|chart|file|row)"
 _ID_NAME = re.compile(
-    rf"(.* )?(id|mrn|uuid|identifier)|id .*|pid|ptid|{_WHO} ?(id|no|nr|num|number|code|name)?|unnamed 0"
+    r"(.* )?(id|mrn|uuid|identifier)|id .*|pid|ptid|"
+    rf"{_WHO} ?(id|no|nr|num|number|code|name)?|unnamed 0"
 )
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
