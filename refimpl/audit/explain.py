@@ -161,7 +161,8 @@ def _oriented(
     """Call that end the base for which the other is the closer neighbour; add both ranks."""
     on = np.flatnonzero((a >= 0) & (b >= 0))
     there, back = _ranks(original, a[on], b[on]), _ranks(original, b[on], a[on])
-    flip = back.min(axis=0) < there.min(axis=0)
+    used = np.minimum(there, back).sum(axis=1).argmin()  # the distance that the tool seems to use
+    flip = back[used] < there[used]
     ranks, a, b, gap = np.zeros((2, len(a)), dtype=np.intp), a.copy(), b.copy(), gap.copy()
     ranks[:, on] = np.where(flip, back, there) % (DEEPEST_RANK + 1)
     a[on[flip]], b[on[flip]], gap[on[flip]] = b[on[flip]], a[on[flip]], 1 - gap[on[flip]]
