@@ -121,7 +121,7 @@ def _fit(z: Array, slack: Array, a: Array, b: Array) -> tuple[Array, Array, Arra
     inside = (low > 0) & (high < 1)
     chance = np.where(inside, np.sort(odds, axis=1)[:, 1:].prod(axis=1), 1)
     gap = np.where((low <= high) & ~wrong, (np.minimum(low, 1) + np.maximum(high, 0)) / 2, np.nan)
-    return gap, chance, np.count_nonzero(odds < 0.1, axis=1)
+    return gap, chance, np.count_nonzero(odds < 1, axis=1)
 
 
 def is_telling(found: Segments, width: int) -> Array:

@@ -83,7 +83,11 @@ def plot_resampled(out: Resampled, ax: Any = None, *, columns: Any = None) -> An
     for rows, label, style in (
         (data.real & ~is_rare, "other classes", {"color": "#bbbbbb", "s": 8}),
         (~data.real, "synthetic", {"color": COLOURS[2], "s": 6, "alpha": 0.5}),
-        (data.real & is_rare, f"original {data.classes[rarest(data)]}", {"color": COLOURS[1], "s": 12}),
+        (
+            data.real & is_rare,
+            f"original {data.classes[rarest(data)]}",
+            {"color": COLOURS[1], "s": 12},
+        ),
     ):
         points = data.encoded[rng.permutation(np.flatnonzero(rows))[:MOST_POINTS]][:, pair]
         points += rng.uniform(-0.2, 0.2, points.shape) * data.categorical[pair]

@@ -170,6 +170,8 @@ def test_the_signs_of_oversampling():
         ri.random_oversample(data, rng=0).data
     )
     assert "more digits" in ri.oversampling_sign(ri.mds(data, rng=0).data)
+    x3, y3 = ri.to_arrays(ri.smote(ri.read_table("spectf"), rng=0).data)
+    assert "between two others" in ri.oversampling_sign(ri.dataset(np.floor(x3), y3))
     # The healthy often share a few patterns of symptoms, and repeated visits repeat rows.
     symptoms = np.random.default_rng(0).random((660, 20)) < np.where(y, 0.5, 0.05)[:, None]
     assert ri.oversampling_sign(ri.dataset(symptoms, y)) is None
