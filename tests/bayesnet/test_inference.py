@@ -82,6 +82,9 @@ def test_past_the_size_limit():
     net, evidence = clique(np.full((2, 2, 2), 0.5))
     with refuses("exact inference needs 16,777,216 entries"):
         ri.posterior(net, "r0", evidence)
+    halves = np.full((2, len(net.names)), 0)  # each row lacks other causes, so each alone is easy
+    halves[0, :12] = halves[1, 12:24] = -1
+    assert np.isfinite(log_joint(net, [0], halves)[0]).all()
     with refuses("exact sampling needs"):
         ri.sample_given(net, evidence, 5, method="exact", rng=0)
     assert_array_equal(

@@ -104,6 +104,7 @@ def test_evidence_that_the_expert_rules_out_gives_the_prior():
         ({"required": [("age", "weight")]}, "^knowledge: there is no column 'weight'"),
         ({"required": [("age", "dose", "site")]}, "required needs"),
         ({"required": [("age", 1)]}, "required needs"),
+        ({"required": 3}, "required needs"),
         ({"forbidden": ["age"]}, "forbidden needs"),
         ({"order": ["age", "age"]}, "distinct names"),
         ({"edges": {"age": [2, 2]}}, "edges of 'age'"),
@@ -133,3 +134,10 @@ def test_a_table_past_the_limit_is_refused():
 
 def test_a_line_without_counts_is_uniform():
     assert normalise(np.array([[0.0, 0], [1, 3]])).tolist() == [[0.5, 0.5], [0.25, 0.75]]
+
+
+def test_close_edges_get_distinct_names_and_an_experts_model_keeps_its_ranges():
+    model = ri.fit_bayes_net(mixed(), knowledge=ri.knowledge(edges={"age": [1, 1 + 1e-9]}))
+    assert model.network.states[1] == ("<=1.0", "1.0..1.000000001", ">1.000000001")
+    known = ri.knowledge(network=asia(), sample_size=5)
+    assert ri.fit_bayes_net(ri.read_table("asia"), knowledge=known).schema.ranges.shape == (7, 2)

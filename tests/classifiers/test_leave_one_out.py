@@ -108,3 +108,9 @@ def test_mlp(monkeypatch, data):
     fix_design(monkeypatch, mlp, data)
     monkeypatch.setattr("refimpl.classifiers.backprop._initial", lambda *_: start)
     assert_allclose(found, ri.leave_one_out(partial(ri.fit_mlp, **settings), data, ROWS), atol=1e-4)
+
+
+def test_refits_are_seeded():
+    learner, rows = partial(ri.fit_mlp, epochs=1), mixed()
+    first, again, other = (ri.leave_one_out(learner, rows, [0, 1], rng=s) for s in (0, 0, 1))
+    assert (first == again).all() and (first != other).all()

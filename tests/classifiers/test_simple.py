@@ -141,3 +141,19 @@ def test_indicators_let_a_model_use_missingness():
     data = ri.dataset(x, y)
     assert ri.cross_validate(ri.fit_logistic, data, rng=0).auc < 0.7
     assert ri.cross_validate(ri.with_indicators(ri.fit_logistic), data, rng=0).auc == 1
+
+
+def test_only_columns_with_missing_values_get_an_indicator():
+    assert ri.with_indicators(ri.fit_knn)(mixed(), rng=0).gappy.tolist() == [1, 2, 3]
+
+
+def test_a_class_without_values_in_a_column_takes_the_columns_distribution():
+    model = ri.fit_naive_bayes(ri.dataset(column([2, 4, np.nan]), [0, 0, 1]))
+    assert (model.mean[1, 0], model.variance[1, 0]) == (0, 1)
+
+
+def test_the_limit_on_coefficients(monkeypatch):
+    monkeypatch.setattr("refimpl.classifiers.logistic.MAX_COEFFICIENTS", 8)
+    assert ri.fit_logistic(ri.dataset(*blobs((9, 9, 9), 3))).coefficients.size == 8
+    with refuses("^logistic needs 10 coefficients; the limit is 8"):
+        ri.fit_logistic(ri.dataset(*blobs((9, 9, 9), 4)))

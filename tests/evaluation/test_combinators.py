@@ -128,3 +128,12 @@ def test_fit_bests_default_threshold():
     for counts, rule in (((60, 15), "g-mean"), ((40, 20, 15), "prevalence")):
         fit = partial(ri.fit_best, ri.dataset(*blobs(counts)), classifiers="logistic", rng=0)
         assert_array_equal(fit().decision_weights, fit(threshold=rule).decision_weights)
+
+
+def test_the_edges_of_the_combinators():
+    data = ri.dataset(*blobs())
+    assert_allclose(ri.with_threshold(ri.fit_knn)(data, rng=0).prior, [0.8, 0.2])
+    with refuses("^the threshold rule must be"):
+        ri.with_threshold(ri.fit_knn, "youden")
+    with refuses("takes 40 classes, not 41"):
+        ri.with_calibration(ri.fit_naive_bayes)(ri.dataset(*blobs([10] * 41)), rng=0)

@@ -288,3 +288,12 @@ def test_missingness_is_listed_by_size_from_three_and_a_half_standard_errors():
     x[:30, 0] = x[:31, 1] = x[:5, 2] = np.nan
     (note,) = ri.column_notes(ri.dataset(x, y))
     assert "'x3' 5% against 50%, 'x1' 30% against 50%)" in note
+
+
+def test_an_undefined_score_is_never_the_best():
+    results = made_up(
+        {("a", "none"): (np.nan, 0.8), ("a", "threshold"): (0.1, 0.8), ("a", "x"): (0.1, 0.8)}
+    )
+    verdict = judge(results, "average_precision", 10, [])
+    assert verdict.best_unbalanced is results[1]
+    assert verdict.lines[0].startswith("On average precision, no method")

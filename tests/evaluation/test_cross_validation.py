@@ -173,3 +173,12 @@ def test_intervals_stay_within_what_a_metric_can_be():
     scores = ri.cross_validate(ri.fit_knn, mixed(), rng=0)
     wide = replace(scores, estimates=(over_folds(np.array([-9.0, 9]), 0),) * 10)
     assert [wide.interval(name) for name in ("auc", "mcc", "brier")] == [(0, 1), (-1, 1), (0, 2)]
+
+
+def test_a_small_test_set_is_cut_the_same_way_each_time_and_may_lack_a_class():
+    data, learner = ri.dataset(*blobs((40, 4))), ri.with_sampler(ri.smote, ri.fit_knn)
+    test = ri.dataset(*blobs((30, 1)))
+    first, again = (ri.cross_validate(learner, data, test=test, rng=0) for _ in range(2))
+    assert_array_equal(first.fold, again.fold)
+    assert (first.fold.max(), first.notes) == (1, ("class 1: k lowered from 5 to 3",))
+    assert np.isnan(ri.cross_validate(learner, data, test=test[test.rows_of(0)], rng=0).auc)

@@ -183,3 +183,19 @@ def test_a_vote_without_known_values_is_missing():
     votes = most_common(np.array([2, 1, 1, 2, np.nan]), np.array([0, 0, 0, 0, 1]), 2)
     assert_array_equal(votes, [2, np.nan])
     assert np.isnan(most_common(np.full(2, np.nan), np.arange(2), 2)).all()
+
+
+def test_the_least_settings():
+    data = ri.dataset(*blobs(), weights=np.full(75, 0.01))
+    assert_allclose(ri.class_weights(data).data.totals, 0.6)
+    assert set(ri.smoterand_asc(data, exponent=0, rng=0).origin.weight) == {1}
+    with refuses("parts must be a whole number of at least 2"):
+        ri.partition_filter(data, parts=1, rng=0)
+    tiny = ri.dataset(column([0, 1, 2, 3, 90, 91]), [0, 0, 0, 0, 1, 1])  # one cluster per five rows
+    assert "dominates no cluster" in ri.kmeans_smote(tiny, rng=0).notes[-1]
+
+
+def test_a_missing_value_clusters_as_its_columns_mean():
+    rows = [[0, 1000], [1, 1000], [np.nan, 1000], [9, 1000], [10, 1000], [11, 1000], [5, 0], [6, 0]]
+    origin = ri.cluster_centroids(ri.dataset(rows, [0] * 6 + [1] * 2), scale=False, rng=0).origin
+    assert np.bincount(origin.cluster).min() >= 2
