@@ -50,10 +50,8 @@ def test_grid_search_tunes_settings_and_samplers_on_a_frame():
 
 
 def test_any_classifier_is_a_learner():
-    data, boosted = (
-        mixed((60, 15)),
-        ri.from_sklearn(ensemble.GradientBoostingClassifier(n_estimators=5, subsample=0.7)),
-    )
+    data = mixed((60, 15))
+    boosted = ri.from_sklearn(ensemble.GradientBoostingClassifier(n_estimators=5, subsample=0.7))
     runs = [
         ri.compare(data, "class-weights", {"boosted": boosted}, folds=3, rng=0) for _ in range(2)
     ]

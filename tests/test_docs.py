@@ -25,8 +25,8 @@ def blocks(page, language):
 @pages
 def test_examples_and_commands_give_what_is_shown(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    for session in "".join(blocks(page, "console")).split("$ refimpl ")[1:]:
-        command, *shown = session.strip().splitlines()
+    for example in "".join(blocks(page, "console")).split("$ refimpl ")[1:]:
+        command, *shown = example.strip().splitlines()
         assert main(shlex.split(command)) == 0
         printed = capsys.readouterr().out.splitlines()
         assert [line for line in shown if line.strip() != "..." and line not in printed] == []

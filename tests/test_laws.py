@@ -147,11 +147,9 @@ def test_a_learner_copes_with_a_class_that_training_lacks_and_with_wild_rows(nam
 
 @pytest.mark.parametrize("name", [*methods.LEARNERS, "indicators"])
 def test_a_learner_learns_and_honours_weights(name):
-    learner, train, test = (
-        (methods.LEARNERS.get(name) or LEARNERS[name]),
-        mixed((200, 50)),
-        mixed((200, 50), 5),
-    )
+    learner = methods.LEARNERS.get(name) or LEARNERS[name]
+    train = mixed((200, 50))
+    test = mixed((200, 50), 5)
     plain, weighted = (
         ri.predict_proba(learner(d, rng=0), test)[:, 1]
         for d in (train, ri.class_weights(train).data)

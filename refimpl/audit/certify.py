@@ -32,10 +32,8 @@ def _design(model: Any, x: Array) -> Array:
 
 def _svm(model: Any, x: Array, data: Dataset) -> Iterator[Check]:
     z, kernel = _design(model, x), model.kernel
-    vectors, keys = (
-        z[model.support],
-        [(*row, c) for row, c in zip(np.fmin(x, np.inf).tolist(), data.class_index)],
-    )
+    vectors = z[model.support]
+    keys = [(*row, c) for row, c in zip(np.fmin(x, np.inf).tolist(), data.class_index)]
     weight: Counter[Any] = Counter()
     for key, w in zip(keys, data.weights):
         weight[key] += w

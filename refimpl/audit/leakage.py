@@ -37,29 +37,18 @@ def on_segments(
     rows: Rows, slack: Array, known: Rows, numeric: Array, stages: int = len(STAGES)
 ) -> Segments:
     """For each row, a segment between two known rows of its class, in the numeric columns."""
-    count = len(rows)
-    result = [
-        np.full(count, -1),
-        np.full(count, -1),
-        np.full(count, np.nan),
-        np.ones(count),
-        np.zeros(count),
-    ]
-    distinct = first_equal(*[Rows(known.values[:, numeric], known.labels)] * 2) == np.arange(
-        len(known)
-    )
+    ends, gap = np.full((2, len(rows)), -1), np.full(len(rows), np.nan)
+    chance, columns = np.ones(len(rows)), np.zeros(len(rows))
+    numbers = Rows(known.values[:, numeric], known.labels)
+    is_first = first_equal(numbers, numbers) == np.arange(len(known))
     for c in np.unique(rows.labels) if numeric.any() else ():
-        asked, own = (
-            np.flatnonzero(rows.labels == c),
-            np.flatnonzero((known.labels == c) & distinct),
-        )
-        points, ends = rows.values[asked][:, numeric], known.values[own][:, numeric]
-        found = find_segments(points, slack[asked][:, numeric], ends, stages=stages)
-        place = np.append(own, -1)
-        parts = place[found.first], place[found.second], found.gap, found.chance, found.columns
-        for whole, part in zip(result, parts):
-            whole[asked] = part
-    return Segments(*result)
+        asked = np.flatnonzero(rows.labels == c)
+        own = np.flatnonzero((known.labels == c) & is_first)
+        points, allowed = rows.values[asked][:, numeric], slack[asked][:, numeric]
+        found = find_segments(points, allowed, numbers.values[own], stages=stages)
+        ends[:, asked] = np.append(own, -1)[np.array([found.first, found.second])]
+        gap[asked], chance[asked], columns[asked] = found.gap, found.chance, found.columns
+    return Segments(ends[0], ends[1], gap, chance, columns)
 
 
 def sides(known: Rows, test: Rows, categorical: Array) -> Sides:
@@ -68,9 +57,8 @@ def sides(known: Rows, test: Rows, categorical: Array) -> Sides:
     new = np.flatnonzero(twin < 0)
     found = on_segments(test[new], slack[new], known, ~categorical, stages=3)
     synthetic = new[is_telling(found, int((~categorical).sum()))]
-    is_part = bool(
-        10 * (len(new) - np.count_nonzero(found.first >= 0)) <= len(test) and len(new) < len(test)
-    )
+    strangers = len(new) - np.count_nonzero(found.first >= 0)
+    is_part = bool(10 * strangers <= len(test) and len(new) < len(test))
     first = first_equal(known, known)
     times = np.bincount(first, minlength=len(known))
     used = np.bincount(twin[twin >= 0], minlength=len(known)) * is_part
@@ -91,33 +79,19 @@ def leaks(
 ) -> tuple[list[Finding], tuple[str, ...], Array, Array]:
     """Findings and notes; and `ends` and `gap` with the segments that end at test rows added."""
     in_training = np.isin(split.twin, twin[twin >= 0]) | (first_equal(split.test, rows) >= 0)
-    if split.is_part:
-        copies = in_training & ~np.isin(split.twin, split.trainable)
-    else:
-        # Good and Turing: rows seen twice tell how many rows seen once will honestly recur.
-        copies = in_training & ((split.twin < 0) | (split.times[split.twin] == 1))
-        expected = 2 * np.count_nonzero(split.times == 2) * len(split.test) / len(known)
-        copies &= copies.sum() > expected + 4 * expected**0.5 + (expected > 0)
-    twins = int(np.count_nonzero(in_training & ~copies))
-    notes = (
-        f"{twins:,} test rows equal training rows as duplicates that the data already had",
-    ) * (twins > 0)
+    copies = _beyond_duplicates(split, in_training)
+    twins = np.count_nonzero(in_training & ~copies)
+    note = f"{twins:,} test rows equal training rows as duplicates that the data already had"
 
     left = np.flatnonzero((twin < 0) & np.isnan(gap) & (first_equal(rows, split.test) < 0))
     further = np.setdiff1d(np.flatnonzero(split.twin < 0), split.synthetic)
-    pool = Rows(
-        *(
-            np.concatenate([a, b[further]])
-            for a, b in zip(vars(known).values(), vars(split.test).values())
-        )
-    )
+    extra = split.test[further]
+    pool = Rows(np.vstack([known.values, extra.values]), np.append(known.labels, extra.labels))
     found = on_segments(rows[left], slack[left], pool, numeric)
     pair, hit = np.array([found.first, found.second]), found.first >= 0
     ends, gap = ends.copy(), gap.copy()
-    ends[:, left[hit]], gap[left[hit]] = (
-        np.where(pair < len(known), pair, -1)[:, hit],
-        found.gap[hit],
-    )
+    ends[:, left[hit]] = np.where(pair < len(known), pair, -1)[:, hit]
+    gap[left[hit]] = found.gap[hit]
     place = split.twin.copy()
     place[further] = len(known) + np.arange(len(further))
     # Where the fits are coarse, only their explaining nearly all that was left is telling.
@@ -137,4 +111,14 @@ def leaks(
             "test",
         ),
     ]
-    return findings, notes, ends, gap
+    return findings, (note,) if twins else (), ends, gap
+
+
+def _beyond_duplicates(split: Sides, in_training: Array) -> Array:
+    """Which test rows that are in training the original's own duplicates do not account for."""
+    if split.is_part:
+        return np.asarray(in_training & ~np.isin(split.twin, split.trainable))
+    # Good and Turing: rows seen twice tell how many rows seen once will honestly recur.
+    copies = in_training & ((split.twin < 0) | (split.times[split.twin] == 1))
+    expected = 2 * np.count_nonzero(split.times == 2) * len(split.test) / len(split.times)
+    return np.asarray(copies & (copies.sum() > expected + 4 * expected**0.5 + (expected > 0)))

@@ -101,10 +101,8 @@ def _leaf(rows: Array, weights: Array, data: Dataset) -> Node:
 
 def _divide(node: Node, data: Dataset) -> list[Node]:
     """One leaf for each outcome of the node's test."""
-    values, levels = (
-        data.encoded[:, node.column].take(node.rows),
-        data.schema.columns[node.column].levels,
-    )
+    values = data.encoded[:, node.column].take(node.rows)
+    levels = data.schema.columns[node.column].levels
     if levels is None:
         masks = [values <= node.threshold, values > node.threshold]
     else:

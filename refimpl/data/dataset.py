@@ -1,7 +1,5 @@
 """The Dataset record, and taking rows from it."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..errors import InputError
@@ -91,11 +89,6 @@ def real_rows(data: Dataset) -> Dataset:
         return data
     has_real = np.bincount(data.class_index[data.real], minlength=len(data.classes)) > 0
     return data[data.real | ~has_real[data.class_index]]
-
-
-def unweighted(data: Dataset) -> Dataset:
-    """The same rows, each with weight 1."""
-    return replace(data, weights=np.ones(len(data)))
 
 
 def check_dataset(data: object) -> None:

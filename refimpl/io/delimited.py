@@ -44,7 +44,7 @@ def check_names(names: Sequence[str]) -> None:
 
 
 def _is_blank(cells: Cells) -> bool:
-    return not isinstance(cells, np.ndarray) and not "".join(cells).strip()
+    return not isinstance(cells, np.ndarray) and all(is_missing(cell.strip()) for cell in cells)
 
 
 def _columns(lines: list[str], layout: Layout) -> tuple[list[Cells], Sequence[int]]:
@@ -70,11 +70,11 @@ def _plain_columns(
     if not layout.sample:
         return None
     markers = {cell for cells in layout.sample for cell in cells[:-1] if is_missing(cell)}
-    numeric = [all(map(is_number, set(cells) - markers)) for cells in zip(*layout.sample)]
-    numeric = [n and not _is_blank(c) for n, c in zip(numeric[: layout.width], zip(*layout.sample))]
-    fields = [
-        (str(j), "f8" if n and not t else "O") for j, (n, t) in enumerate(zip(numeric, as_text))
-    ]
+    fields = []
+    for j, (cells, wants_text) in enumerate(zip(zip(*layout.sample), as_text)):
+        values = set(cells) - markers
+        is_numeric = values and all(map(is_number, values)) and not wants_text
+        fields.append((str(j), "f8" if is_numeric else "O"))
     has_commas = any(DECIMAL_COMMA.fullmatch(cell) for cells in layout.sample for cell in cells)
     if has_commas or layout.delimiter == " " or all(kind == "O" for _, kind in fields):
         return None
@@ -91,12 +91,9 @@ def _plain_columns(
         table[name].tolist() if kind == "O" else table[name] for name, kind in fields
     ]
     # numpy does not see a quote that follows a space.
-    odd = any('"' in "".join(cells) for cells in columns if isinstance(cells, list))
-    return (
-        None
-        if odd or len(table) != len(body)
-        else (columns, range(layout.start + 1, len(lines) + 1))
-    )
+    if len(table) != len(body) or any('"' in "".join(c) for c in columns if isinstance(c, list)):
+        return None
+    return columns, range(layout.start + 1, len(lines) + 1)
 
 
 def _with_nan(lines: list[str], markers: set[str], d: str) -> list[str]:

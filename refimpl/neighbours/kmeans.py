@@ -38,10 +38,8 @@ def kmeans(
 def _centres(extended: Array, count: int, rng: np.random.Generator) -> Array:
     """Lloyd's iterations, on points with a last column of ones."""
     axes = extended[:, :-1].T.astype(float, order="C")
-    centres, settled = (
-        axes.T[_spread_out(extended, count, rng)],
-        TOLERANCE * axes.var(axis=1).mean(),
-    )
+    centres = axes.T[_spread_out(extended, count, rng)]
+    settled = TOLERANCE * axes.var(axis=1).mean()
     for _ in range(MAX_STEPS):
         cluster = _closest(extended, centres)
         sizes = np.bincount(cluster, minlength=count)[:, None]

@@ -22,11 +22,9 @@ def condensed_nearest_neighbour(data: Dataset, *, scale: bool = True, rng: Rng) 
     stored, space = _first_store(data, draw), space_of(data, scale=scale)
     order = draw.permutation(np.flatnonzero(~stored))
     closest, distance = space.near(order, np.flatnonzero(stored), 1)
-    points, labels, away = (
-        np.asfortranarray(space.points(order)),
-        data.class_index[order],
-        distance[:, 0] ** 2,
-    )
+    points = np.asfortranarray(space.points(order))
+    labels = data.class_index[order]
+    away = distance[:, 0] ** 2
     wrong, at = data.class_index[closest[:, 0]] != labels, 0
     while wrong.any():
         at = at + int(wrong[at:].argmax()) if wrong[at:].any() else int(wrong.argmax())

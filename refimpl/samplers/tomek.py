@@ -25,11 +25,9 @@ def tomek_links(
 def linked(data: Dataset, space: Space, among: Array) -> Array:
     """Which of the rows `among` are in a link, when only those rows are considered."""
     distinct, first, kind = merge_duplicates(data[among])
-    points, labels, has_twin = (
-        space.points(among[first]),
-        distinct.class_index,
-        np.bincount(kind) > 1,
-    )
+    points = space.points(among[first])
+    labels = distinct.class_index
+    has_twin = np.bincount(kind) > 1
 
     def nearest_rivals(rows: Array) -> Array:
         """Each (row, nearest row) of different classes, ties included, as row * n + nearest."""

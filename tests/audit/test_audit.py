@@ -36,10 +36,8 @@ def honest():
 
 def test_it_recovers_the_provenance(honest):
     data, out, x, y = honest
-    audit, origin = (
-        ri.audit_rows(data, (np.vstack([x, x[:1]]), np.append(y, y[0])), expect="smote"),
-        out.origin,
-    )
+    audit = ri.audit_rows(data, (np.vstack([x, x[:1]]), np.append(y, y[0])), expect="smote")
+    origin = out.origin
     assert audit.counts == {"original": 340, "copy": 1, "segment": 260, "unexplained": 0}
     assert audit.clean
     assert_array_equal(audit.base[:340], range(340))

@@ -139,10 +139,8 @@ def test_dot_quotes_names():
 
 def test_agrees_with_pyagrum_on_alarm(tmp_path):
     gum = pytest.importorskip("pyagrum")
-    net, evidence = (
-        ri.read_bif(shared("networks/alarm.bif")),
-        {"BP": "LOW", "CVP": "HIGH", "SAO2": "LOW"},
-    )
+    net = ri.read_bif(shared("networks/alarm.bif"))
+    evidence = {"BP": "LOW", "CVP": "HIGH", "SAO2": "LOW"}
     ri.write_bif(net, tmp_path / "ours.bif")
     theirs = gum.loadBN(str(tmp_path / "ours.bif"))
     for name in ("HYPOVOLEMIA", "INTUBATION", "HR"):

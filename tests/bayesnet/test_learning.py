@@ -40,10 +40,8 @@ def test_learned_graphs_are_acyclic_and_obey_the_knowledge(order, data, limit, n
     forward = [(a, b) for i, a in enumerate(order) for b in order[i + 1 :]]
     required = data.draw(st.lists(st.sampled_from(forward), max_size=3))
     others = [(a, b) for a in NAMES for b in NAMES if (a, b) not in required]
-    forbidden, listed = (
-        data.draw(st.lists(st.sampled_from(others), max_size=8)),
-        order[data.draw(st.integers(0, 5)) :],
-    )
+    forbidden = data.draw(st.lists(st.sampled_from(others), max_size=8))
+    listed = order[data.draw(st.integers(0, 5)) :]
     known = ri.knowledge(required=required, forbidden=forbidden, order=listed)
     net = ri.fit_bayes_net(
         mixed((150, 80)), max_parents=limit, naive=naive, knowledge=known

@@ -33,10 +33,8 @@ def cases():
         y = (rng.random(rows) < 0.05) * 1
         p = 1 / (1 + np.exp(2 - y - rng.normal(size=rows)))
         for ours, peer in (OF_SCORES | OF_LABELS).items():
-            other, goal = (
-                p if ours in OF_SCORES else (p > 0.3) * 1,
-                auc_goal if ours is ri.auc else 2,
-            )
+            other = p if ours in OF_SCORES else (p > 0.3) * 1
+            goal = auc_goal if ours is ri.auc else 2
             yield Case(
                 f"{ours.__name__}, {rows}",
                 goal,

@@ -92,10 +92,8 @@ def their_protocol(name, runs):
         sure = 1 - 2 * p * (1 - p)
 
         def smoterand(preference, ratio):
-            weight, count = (
-                np.where(p < 0.5, 0.5, preference) ** 4,
-                round(ratio * (y == 0).sum()) - len(rows),
-            )
+            weight = np.where(p < 0.5, 0.5, preference) ** 4
+            count = round(ratio * (y == 0).sum()) - len(rows)
             near = NearestNeighbors(n_neighbors=5).fit(x[rows]).kneighbors(return_distance=False)
             base = rng.choice(len(rows), count, p=weight / weight.sum())
             a, b = x[rows[base]], x[rows[near[base, rng.integers(5, size=count)]]]
@@ -122,10 +120,8 @@ def cases():
         return (np.subtract(ours, peer) > -0.04).all()
 
     for grid, names in GRIDS.items():
-        label, jobs = (
-            f"mammography, 4 samplers x {len(names.split(','))} classifiers",
-            1 + (grid == "six"),
-        )
+        label = f"mammography, 4 samplers x {len(names.split(','))} classifiers"
+        jobs = 1 + (grid == "six")
         for form, ours, peer in (
             ("compare", our_grid, their_grid),
             ("refimpl compare", our_command, their_script),

@@ -52,10 +52,8 @@ def test_training_is_adam_on_the_stated_loss():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_converges_on_imbalanced_data_on_every_seed(seed):
-    model, (x, y) = (
-        ri.fit_mlp(ri.dataset(*blobs((285, 15), 5, 3, seed)), rng=seed),
-        blobs((285, 15), 5, 3, 99),
-    )
+    model = ri.fit_mlp(ri.dataset(*blobs((285, 15), 5, 3, seed)), rng=seed)
+    x, y = blobs((285, 15), 5, 3, 99)
     assert model.converged
     assert ri.auc(y, ri.predict_proba(model, x)[:, 1]) > 0.99
 

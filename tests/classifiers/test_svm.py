@@ -30,11 +30,9 @@ kernels = st.builds(
 @given(kernels, seeds, st.sampled_from([0.05, 1, 5]), st.booleans(), st.floats(0, 3))
 def test_multipliers_are_feasible_and_meet_the_kkt_conditions(kernel, seed, c, fast_start, shift):
     x, y = blobs((40, 12), 3, shift, seed)
-    z, signs, bounds = (
-        standardised(x),
-        2.0 * y - 1,
-        c * np.random.default_rng(seed).integers(1, 4, 52),
-    )
+    z = standardised(x)
+    signs = 2.0 * y - 1
+    bounds = c * np.random.default_rng(seed).integers(1, 4, 52)
     found = solver(kernel, z, 1e-3, fast_start=fast_start)(signs, bounds, None)
     alpha, matrix = found.multipliers, gram(kernel, z, z)
     assert ((alpha >= 0) & (alpha <= bounds)).all()
@@ -51,11 +49,9 @@ def test_multipliers_are_feasible_and_meet_the_kkt_conditions(kernel, seed, c, f
 @given(kernels, seeds, st.sampled_from([3, 300]))
 def test_features_and_blocks_give_the_kernel(kernel, seed, rows):
     rng = np.random.default_rng(seed)
-    a, b, coefficients = (
-        rng.normal(size=(rows, 3)),
-        rng.normal(size=(2000, 3)),
-        rng.normal(size=(2, rows)),
-    )
+    a = rng.normal(size=(rows, 3))
+    b = rng.normal(size=(2000, 3))
+    coefficients = rng.normal(size=(2, rows))
     assert_allclose(
         kernel.expansion(coefficients, a, b), coefficients @ gram(kernel, a, b), atol=1e-7
     )

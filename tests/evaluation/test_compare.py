@@ -46,10 +46,8 @@ def test_each_training_fold_is_resampled_once_and_each_cell_stands_alone():
         ("threshold", ri.with_threshold(mlp)),
         ("counted", ri.with_sampler(partial(ri.smote, ratio=0.5), mlp)),
     ):
-        cell, alone = (
-            result.result(name, "mlp:epochs=3").scores,
-            ri.cross_validate(learner, data, folds=3, rng=7),
-        )
+        cell = result.result(name, "mlp:epochs=3").scores
+        alone = ri.cross_validate(learner, data, folds=3, rng=7)
         assert_array_equal(cell.probabilities, alone.probabilities)
         assert cell.g_mean == alone.g_mean
     assert result.result("counted", "knn", 1).ratio == 1
@@ -172,11 +170,9 @@ def test_noise_gives_no_gain(metric):
 
 def made_up(cells):
     """Results with given (metric, AUC) means, and fold-to-fold noise of 0.01."""
-    template, rng, results = (
-        ri.compare(mixed(), [], "knn", rng=0).results[0],
-        np.random.default_rng(0),
-        [],
-    )
+    template = ri.compare(mixed(), [], "knn", rng=0).results[0]
+    rng = np.random.default_rng(0)
+    results = []
     for (classifier, sampler), (value, auc) in cells.items():
         estimates = [
             over_folds(rng.normal(0, 0.01, 10), 1 / 9, auc if m == "auc" else value)

@@ -130,10 +130,8 @@ def test_near_copies_of_a_patient_need_groups():
 def test_a_separate_test_set():
     (x, y), (tx, ty) = blobs(), blobs((50, 30), seed=1)
     data, test = ri.dataset(x, y), ri.dataset(tx, ty)
-    scores, p = (
-        ri.cross_validate(ri.fit_logistic, data, test=test, rng=0),
-        ri.predict_proba(ri.fit_logistic(data), tx),
-    )
+    scores = ri.cross_validate(ri.fit_logistic, data, test=test, rng=0)
+    p = ri.predict_proba(ri.fit_logistic(data), tx)
     assert_allclose(scores.probabilities[0], p)
     assert_array_equal(scores.estimate("auc").deviations, delong(ty == 1, p[:, 1]).deviations)
     assert (scores.brier, scores.g_mean) == approx(

@@ -61,6 +61,7 @@ SAME = {
     "trailing separator": text(end=",\n"),
     "trailing separator on data only": text(ROWS[:1]) + text(ROWS[1:], end=",\n"),
     "margins": text([["", *r, "", ""] for r in ROWS]),
+    "left margin": text([["", *r] for r in ROWS]),
     "title": "Ward 4, export of May\n\n" + text(),
     "padded title": "Ward 4,,,\nPrinted:,2024-05-01,,\n" + text(),
     "excel hint": "sep=;\n" + text(delimiter=";"),

@@ -67,10 +67,8 @@ def test_risk_curves_by_hand():
 
 @pytest.mark.parametrize("classes", [2, 3])
 def test_agrees_with_the_peers(classes):
-    peer, imbalanced = (
-        pytest.importorskip("sklearn.metrics"),
-        pytest.importorskip("imblearn.metrics"),
-    )
+    peer = pytest.importorskip("sklearn.metrics")
+    imbalanced = pytest.importorskip("imblearn.metrics")
     rng = np.random.default_rng(0)
     y, called, p = *rng.integers(0, classes, (2, 300)), rng.dirichlet([1] * classes, 300)
     assert ri.mcc(y, called) == approx(peer.matthews_corrcoef(y, called))

@@ -45,10 +45,8 @@ def candidate(cases, j, levels, least, classes):
     cut, charge = None, 0
     if levels[j] is None:
         known = [case for case in cases if case[0][j] == case[0][j]]
-        values, need = (
-            sorted({x[j] for x, *_ in known}),
-            max(least, min(25, 0.1 * weight(known) / classes)),
-        )
+        values = sorted({x[j] for x, *_ in known})
+        need = max(least, min(25, 0.1 * weight(known) / classes))
         cuts = [(a + b) / 2 for a, b in zip(values, values[1:])]  # noqa: RUF007
         cuts = [t for t in cuts if min(map(weight, branches(cases, j, t, levels))) >= need - 1e-6]
         if not cuts:

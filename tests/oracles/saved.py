@@ -68,10 +68,8 @@ def naive_bayes(m, x):
             table = next(tables)
             p = p if value is None else p * table[:, value]
         elif (j := next(numeric)) >= 0 and value is not None:
-            away, variance = (
-                (value - m["centre"][j]) * m["factor"][j] - m["mean"][:, j],
-                m["variance"][:, j],
-            )
+            away = (value - m["centre"][j]) * m["factor"][j] - m["mean"][:, j]
+            variance = m["variance"][:, j]
             p = p * np.exp(-(away**2) / variance / 2) / np.sqrt(variance)
     return normalised(p)
 
@@ -91,10 +89,8 @@ def bayes_net(m, x):
     states = [
         v if v is None or e is None else (array(e) < v).sum() for v, e in zip(x, learned["edges"])
     ]
-    known, p = (
-        [[*states, None][j] for j in learned["columns"]],
-        np.zeros(len(m["schema"]["classes"])),
-    )
+    known = [[*states, None][j] for j in learned["columns"]]
+    p = np.zeros(len(m["schema"]["classes"]))
     options = [range(len(own)) if s is None else [s] for s, own in zip(known, net["states"])]
     for row in itertools.product(*options):
         families = zip(map(array, net["tables"]), net["parents"], row)

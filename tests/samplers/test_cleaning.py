@@ -127,10 +127,8 @@ def test_centroids_are_cluster_means_and_modes():
 
 def test_instance_hardness_keeps_the_easiest():
     data = ri.dataset(*blobs())
-    own, kept = (
-        ri.out_of_fold(ri.fit_logistic, data, rng=3)[:, 0],
-        ri.instance_hardness(data, rng=3).kept,
-    )
+    own = ri.out_of_fold(ri.fit_logistic, data, rng=3)[:, 0]
+    kept = ri.instance_hardness(data, rng=3).kept
     majority = data.rows_of(0)
     assert own[np.intersect1d(majority, kept)].min() >= own[np.setdiff1d(majority, kept)].max()
 

@@ -60,10 +60,8 @@ def test_a_flag_stays_a_flag_in_proportion(dtype):
 
 def test_a_rare_level_keeps_its_share_where_the_vote_thins_it():
     rows = np.column_stack([np.random.default_rng(0).normal(size=(100, 8)), np.arange(100) < 18])
-    x, y = (
-        np.vstack([rows, np.tile(rows + np.append(np.ones(8), 0), (30, 1))]),
-        [1] * 100 + [0] * 3000,
-    )
+    x = np.vstack([rows, np.tile(rows + np.append(np.ones(8), 0), (30, 1))])
+    y = [1] * 100 + [0] * 3000
     assert new_rows(ri.smote(ri.dataset(x, y), rng=0))[:, 8].mean() == approx(0.18, abs=0.03)
     assert new_rows(ri.smote_nc(ri.dataset(x, y), rng=0))[:, 8].mean() < 0.12
 
@@ -143,10 +141,8 @@ def test_reliability():
     ],
 )
 def test_sources_are_drawn_by_preference_to_the_fourth(sampler, settings, preference):
-    data, p = (
-        ri.dataset(*against(column([0, 1, 2, 3]), 20_000)),
-        np.resize([0.1, 0.5, 0.7, 1], 20_004),
-    )
+    data = ri.dataset(*against(column([0, 1, 2, 3]), 20_000))
+    p = np.resize([0.1, 0.5, 0.7, 1], 20_004)
     weight = np.array(preference) ** settings.get("exponent", 4)
     for form in (p, np.column_stack([1 - p, p])):
         origin = sampler(data, probabilities=form, rng=0, **settings).origin
