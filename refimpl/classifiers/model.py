@@ -29,6 +29,8 @@ Learner: TypeAlias = Callable[..., Model]
 
 def predict_proba(model: Model, x: Any) -> Array:
     """Rows x classes, for a Dataset or the caller's own values."""
+    if not hasattr(model, "probabilities"):
+        raise InputError(f"expected a fitted model first, not {type(model).__name__}")
     return _checked(model, encode(x, model.schema))
 
 

@@ -121,7 +121,8 @@ def _convert(cells: Array, name: str) -> tuple[Array, tuple[Label, ...] | None]:
         )
     codes, levels = factorise(cells)
     if not any(isinstance(level, str) for level in levels) and set(map(type, levels)) != {bool}:
-        return translate(codes, levels), None
+        # Python integers can be too large for a float; the check on magnitude then names them.
+        return translate(codes, [max(-1e300, min(level, 1e300)) for level in levels]), None
     return codes, levels
 
 

@@ -60,7 +60,7 @@ def compare(
     samplers: Any = DEFAULT_SAMPLERS,
     classifiers: Any = DEFAULT_CLASSIFIERS,
     *,
-    ratios: Sequence[float] = (1.0,),
+    ratios: Sequence[float] | float = 1.0,
     metric: str = "auc",
     folds: int = 10,
     repeats: int = 1,
@@ -78,7 +78,7 @@ def compare(
     metric = metric_name(metric, splits)
     balancers = named(samplers, SAMPLERS, "sampler")
     learners = named(classifiers, LEARNERS, "classifier")
-    results = run_grid(splits, balancers, ratios, learners, executor, progress)
+    results = run_grid(splits, balancers, np.ravel(ratios).tolist(), learners, executor, progress)
     alone = column_aucs(splits)
     remarks = _column_remarks(splits, results, alone, balancers, learners)
     if failed := [r for r in results if r.error]:

@@ -10,6 +10,7 @@ import numpy as np
 from ..classifiers.out_of_fold import inner_folds
 from ..data.align import align
 from ..data.dataset import Dataset, check_real
+from ..data.duplicates import distinct_rows
 from ..data.folds import assign_folds
 from ..errors import InputError, check_count
 from ..randomness import Rng, root_seed, stream
@@ -91,8 +92,21 @@ def make_splits(
         if shared:
             raise InputError(f"{len(shared):,} groups have rows in both the data and the test set")
     test = align(test, data.schema)
+    _refuse_overlap(data, test)
     parts = min(TEST_PARTS, max(2, int(test.counts[test.counts > 0].min())))
     return Splits(data, test, inner_folds(test, parts, seed)[None], seed)
+
+
+def _refuse_overlap(data: Dataset, test: Dataset) -> None:
+    """Honest test rows repeat a training row about as often as training rows repeat each other."""
+    _, kind = distinct_rows(np.vstack([data.encoded, test.encoded]))
+    times = np.bincount(kind[: len(data)], minlength=len(kind))
+    usual, found = (times[kind[: len(data)]] > 1).mean(), (times[kind[len(data) :]] > 0).mean()
+    if found > usual + 0.05 + 3 * (found / min(len(data), len(test))) ** 0.5:
+        raise InputError(
+            f"{found:.0%} of the test rows are also training rows, so the scores would be too "
+            "good; remove them from one of the two tables"
+        )
 
 
 def run_all(

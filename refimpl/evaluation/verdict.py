@@ -81,6 +81,8 @@ def judge(results: Sequence[Result], metric: str, positives: int, remarks: list[
         ]
     elif not within or best is None:
         lines = ["No balancing method was tested against an unbalanced model."]
+    elif math.isnan(_estimate(best, metric).value):
+        lines = [f"No method is distinguishable, because {title(metric)} is undefined here."]
     else:
         lines = _describe(within, overall, best, metric)
     return Verdict(best, within, overall, (*lines, *remarks))

@@ -130,6 +130,8 @@ def test_a_users_own_model_works_wherever_ours_do(tmp_path):
     with refuses("own models can be saved"):
         ri.save(fit_prior(data, rng=0), tmp_path / "model.json")
     assert ri.predict_proba(Constant(data.schema, [0, 1 + 1e-15]), data).max() == 1
+    with refuses("expected a fitted model first, not Dataset"):
+        ri.predict(data, data)
     for shares in ([1], [np.nan, 1], [-0.1, 1], [0, 1.1]):
         with refuses(r"probabilities in 0..1, of shape \(75, 2\)"):
             ri.predict(Constant(data.schema, shares), data)

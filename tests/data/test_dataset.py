@@ -133,6 +133,7 @@ class Sparse:
         ({"x": [[1, 2], [3, 4], [5], [6, 7]]}, "row 2 is not as long"),
         ({"x": np.empty((0, 2))}, "no rows"),
         ({"x": np.empty((4, 0))}, "no columns"),
+        ({"x": [[1], [10**400], [2], [3]]}, "row 1"),
         ({"x": Sparse()}, "sparse"),
         ({"x": {"a": [1, 2, 3, 4], "b": [1]}}, "column 'b' has shape"),
         ({"x": [[1, 1], [1, 2], [2, np.inf], [3, 3]]}, "'x2', row 2: inf"),

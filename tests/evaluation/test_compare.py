@@ -248,7 +248,7 @@ def test_missingness_that_depends_on_the_class_is_pointed_out():
 
 
 def test_a_test_set_and_a_lone_function():
-    result = ri.compare(mixed(), ri.smote, ri.fit_knn, test=mixed((20, 12), 3), rng=0)
+    result = ri.compare(mixed(), ri.smote, ri.fit_knn, ratios=0.5, test=mixed((20, 12), 3), rng=0)
     assert result.result("smote", "knn").scores.probabilities.shape == (1, 32, 2)
 
 
@@ -292,4 +292,5 @@ def test_an_undefined_score_is_never_the_best():
     )
     verdict = judge(results, "average_precision", 10, [])
     assert verdict.best_unbalanced is results[1]
+    assert "undefined here" in str(judge(results[::2], "average_precision", 10, []))
     assert verdict.lines[0].startswith("On average precision, no method")

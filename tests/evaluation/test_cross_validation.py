@@ -145,6 +145,10 @@ def test_a_separate_test_set():
     )
     with refuses("40 groups have rows in both"):
         ri.cross_validate(ri.fit_logistic, replace(data, groups=np.arange(75)), test=grouped, rng=0)
+    with refuses("100% of the test rows are also training rows"):
+        ri.cross_validate(ri.fit_logistic, data, test=data[:30], rng=0)
+    repeats = ri.read_table("asia")
+    assert ri.cross_validate(ri.fit_logistic, repeats[::2], test=repeats[1::2], rng=0).auc > 0.7
     with refuses("class 2 is not among"):
         ri.cross_validate(ri.fit_logistic, data, test=ri.dataset(tx, 2 * ty), rng=0)
 
