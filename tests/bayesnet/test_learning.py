@@ -139,3 +139,10 @@ def test_close_edges_get_distinct_names_and_an_experts_model_keeps_its_ranges():
     assert model.network.states[1] == ("<=1.0", "1.0..1.000000001", ">1.000000001")
     known = ri.knowledge(network=asia(), sample_size=5)
     assert ri.fit_bayes_net(ri.read_table("asia"), knowledge=known).schema.ranges.shape == (7, 2)
+
+
+def test_an_expert_with_three_states():
+    expert = ri.network({"site": (["leg", "arm", "hip"], [], [0.5, 0.3, 0.2])})
+    net = ri.fit_bayes_net(mixed(), knowledge=ri.knowledge(network=expert, sample_size=1e9)).network
+    assert_allclose(net.tables[net.node("site")], [0.3, 0.2, 0.5], atol=1e-6)
+    assert ri.knowledge().sample_size == 0

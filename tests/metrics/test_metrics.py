@@ -61,6 +61,7 @@ def test_risk_curves_by_hand():
     y, p = [0, 0, 1, 1, 0], [0.0, 0.2, 0.2, 1.0, 0.6]
     assert_allclose(ri.calibration_curve(y, p, bins=2), [[0.4 / 3, 0.8], [1 / 3, 0.5]])
     assert len(ri.calibration_curve([0, 1] * 500, np.linspace(0, 1, 1000))[0]) == 10
+    assert len(ri.calibration_curve([0, 1], [0.1, 0.9])[0]) == 2
     assert ri.accuracy([0, 2], [0.0, 1.0]) == 0.5
     assert_allclose(ri.net_benefit(y, p, [0.2, 0.75]), [(2 - 2 / 4) / 5, 1 / 5])
 

@@ -109,7 +109,7 @@ def test_safe_level_follows_the_five_cases(case):
         low, high = (0, 1 / ratio) if ratio >= 1 else (1 - ratio, 1)
         assert low <= gap <= high
         places += [(gap - low) / (high - low)] if high > low else []
-    assert np.mean(places) == approx(0.5, abs=0.07)
+    assert np.quantile(places, [0.1, 0.5, 0.9]) == approx([0.1, 0.5, 0.9], abs=0.08)
 
 
 def test_prowsyn_weighs_levels_and_stays_within_them(case):
