@@ -53,7 +53,7 @@ def learn_network(
     column with missing values gets a last state for them, unless the expert's network covers it.
     """
     check_number("pseudo_count", pseudo_count)
-    target = data.schema.target + " (target)" * (data.schema.target in data.names)
+    target = data.schema.target_column
     everything = (*data.schema.columns, Column(target, data.classes))
     known = resolve(knowledge or Knowledge(), [column.name for column in everything])
     edges = _edges(data, bins, known)

@@ -10,6 +10,7 @@ from ..data.align import as_trained
 from ..data.dataset import Dataset, real_rows
 from ..data.design import FARTHEST, fit_scaling, is_tame, standardise
 from ..data.schema import Schema
+from ..data.values import slots
 from ..errors import check_number
 from ..randomness import Rng
 from ..records import Array, record
@@ -40,7 +41,7 @@ class NaiveBayes:
         scores += constant.sum(axis=1)[:, None] / 2 if known is None else constant @ known.T / 2
         for table, j in zip(self.tables, np.flatnonzero(self.schema.categorical)):
             logs = np.hstack([np.log(table), np.zeros((len(table), 1))])
-            scores += logs.take(np.fmin(encoded[:, j], table.shape[1]).astype(np.intp), axis=1)
+            scores += logs.take(slots(encoded[:, j], table.shape[1]), axis=1)
         with np.errstate(divide="ignore"):
             return softmax(scores + np.log(self.prior)[:, None]).T
 
@@ -64,7 +65,7 @@ def sums(data: Dataset, centre: Array, factor: Array) -> list[Array]:
     for column, codes in zip(data.schema.columns, data.encoded.T):
         if column.levels is not None:
             size = len(column.levels)
-            cell = np.fmin(codes, size).astype(np.intp) * classes + data.class_index
+            cell = slots(codes, size) * classes + data.class_index
             counts = np.bincount(cell, data.weights, (size + 1) * classes)
             result.append(counts.reshape(size + 1, classes)[:size].T)
     return result

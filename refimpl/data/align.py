@@ -10,7 +10,7 @@ from ..records import Array
 from .dataset import Dataset, check_dataset
 from .frame import Frame, default_names, frame
 from .schema import Column, Label, Schema, positions
-from .values import factorise, is_number, translate
+from .values import factorise, is_number, slots, translate
 
 
 def as_trained(data: Dataset) -> Dataset:
@@ -23,7 +23,7 @@ def as_trained(data: Dataset) -> Dataset:
     for j, column in enumerate(columns):
         if column.levels is not None:
             size = len(column.levels)
-            seen = np.bincount(np.fmin(data.encoded[:, j], size).astype(np.intp), minlength=size)
+            seen = np.bincount(slots(data.encoded[:, j], size), minlength=size)
             if not seen[:size].all():
                 levels = tuple(level for level, n in zip(column.levels, seen) if n)
                 columns[j] = replace(column, levels=levels)

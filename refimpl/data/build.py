@@ -11,7 +11,7 @@ from ..records import Array
 from .dataset import Dataset
 from .frame import Frame, frame
 from .schema import Column, Label, Schema, find_columns, label_array, positions
-from .values import as_array, factorise, is_number, stray_text
+from .values import as_array, factorise, is_number, stray_text, whole_as_int
 
 
 def dataset(
@@ -83,7 +83,7 @@ def _features(
             _check_text(column, values, numeric=j in declared)
         elif levels is None and declared.get(j, maybe_binary[j] and _is_binary(values)):
             values[:], numbers = factorise(values)
-            levels = tuple(int(v) if v.is_integer() and abs(v) < 2**53 else v for v in numbers)
+            levels = whole_as_int(numbers)
         if levels is not None and len(levels) > MAX_LEVELS:
             raise InputError(
                 f"column {column.name!r} has {len(levels):,} levels; the limit is {MAX_LEVELS:,}"

@@ -23,12 +23,8 @@ def to_arrays(data: Dataset) -> tuple[Array, Array]:
 def to_columns(data: Dataset) -> dict[str, Array]:
     """Named columns, the target last, from which pandas or polars builds a frame."""
     check_dataset(data)
-    if data.schema.target in data.names:
-        target = f"{data.schema.target} (target)"
-    else:
-        target = data.schema.target
     columns = dict(zip(data.names, map(column_values, data.schema.columns, data.encoded.T)))
-    return columns | {target: label_array(data.classes)[data.class_index]}
+    return columns | {data.schema.target_column: label_array(data.classes)[data.class_index]}
 
 
 def column_values(column: Column, encoded: Array) -> Array:

@@ -62,7 +62,7 @@ def checked_names(given: Sequence[Any], width: int) -> list[str]:
     if len(names) != width:
         raise InputError(f"names has {len(names)} entries for {width} columns")
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"column names must differ, but {listing(repeated)} is repeated")
+        raise InputError(f"the column name {listing(repeated)} is repeated; rename one of them")
     return names
 
 

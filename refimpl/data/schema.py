@@ -42,6 +42,11 @@ class Schema:
         return tuple(column.name for column in self.columns)
 
     @property
+    def target_column(self) -> str:
+        """The target's name, made distinct from the features' if need be."""
+        return f"{self.target} (target)" if self.target in self.names else self.target
+
+    @property
     def categorical(self) -> Array:
         return np.array([column.levels is not None for column in self.columns], dtype=bool)
 

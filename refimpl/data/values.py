@@ -103,13 +103,23 @@ def stray_text(codes: Array, levels: Sequence[Label]) -> int | None:
     return int(np.isin(codes, np.flatnonzero(~numeric)).argmax())
 
 
+def slots(codes: Array, size: int) -> Array:
+    """Codes below `size` as indices, with missing as one more."""
+    return np.asarray(np.fmin(codes, size), dtype=np.intp)
+
+
+def whole_as_int(numbers: Sequence[float]) -> tuple[Label, ...]:
+    """Levels or labels that were held as floats, with 2.0 as 2."""
+    return tuple(int(v) if v.is_integer() and abs(v) < 2**53 else v for v in numbers)
+
+
 def translate(codes: Array, table: Sequence[float | None] | Array) -> Array:
     """`table[code]` as floats, where missing stays missing."""
     lookup = np.append(np.array(table, dtype=float), np.nan)
-    return lookup.take(np.fmin(codes, len(table)).astype(np.intp))
+    return lookup.take(slots(codes, len(table)))
 
 
 def decode(codes: Array, levels: Sequence[Label]) -> Array:
     """The levels that the codes stand for, None where missing."""
     lookup = np.array([*levels, None], dtype=object)
-    return lookup.take(np.fmin(codes, len(levels)).astype(np.intp))
+    return lookup.take(slots(codes, len(levels)))

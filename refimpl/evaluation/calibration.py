@@ -19,7 +19,7 @@ from ..randomness import Rng, generator
 from ..records import Array
 
 METHODS = ("platt", "prior")
-MAX_CLASSES = 40  # the map has a coefficient for each pair of classes
+MAX_PLATT_CLASSES = 40  # the map has a coefficient for each pair of classes
 
 
 def calibration(y: Any, probability: Any, *, positive: Label = 1) -> tuple[float, float]:
@@ -70,7 +70,9 @@ def calibrated(model: Model, data: Dataset, held_out: Array) -> Adjusted:
     # Votes and leaf counts give exact zeros, which mean "under one in several", not "never".
     floor = 0.01 if (held_out == 0).any() else SURE
     classes = np.arange(len(data.classes))
-    if len(classes) > MAX_CLASSES:
-        raise InputError(f"Platt's calibration takes {MAX_CLASSES} classes, not {len(classes)}")
+    if len(classes) > MAX_PLATT_CLASSES:
+        raise InputError(
+            f"Platt's calibration takes {MAX_PLATT_CLASSES} classes, not {len(classes)}"
+        )
     platt = fit_platt(log_odds(held_out, floor), data.class_index == classes[:, None], data.weights)
     return Adjusted(model, class_shares(data), np.ones(len(classes)), platt=platt, floor=floor)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..classifiers.model import Learner, held_out_proba
 from ..data.dataset import Dataset
+from ..data.values import slots
 from ..metrics.ranking import auc
 from ..randomness import stream
 from ..records import Array
@@ -36,7 +37,7 @@ def _alone(train: Dataset, test: Dataset) -> list[float]:
 def _rule(levels: tuple[object, ...] | None, old: Array, is_positive: Array, new: Array) -> Array:
     """A level scores its share of positives; a number scores itself, up or down."""
     if levels is not None:
-        known, asked = (np.fmin(codes, len(levels)).astype(np.intp) for codes in (old, new))
+        known, asked = (slots(codes, len(levels)) for codes in (old, new))
         rows, hits = (np.bincount(known, w, len(levels) + 1) for w in (None, is_positive))
         return np.asarray(((hits + is_positive.mean()) / (rows + 1))[asked])
     known = ~np.isnan(old)

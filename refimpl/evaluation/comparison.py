@@ -17,9 +17,10 @@ from ..samplers.resampled import Sampler
 from ..settings import bind
 from .columns import GIVES_AWAY, column_aucs, relied_on
 from .grid import Result, run_grid
+from .jobs import Progress
 from .methods import LEARNERS, SAMPLERS, named
 from .scores import metric_name
-from .splits import Progress, Splits, make_splits
+from .splits import Splits, make_splits
 from .verdict import Verdict, judge
 
 if TYPE_CHECKING:

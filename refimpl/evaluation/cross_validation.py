@@ -12,8 +12,9 @@ from ..classifiers.model import Learner, Model, decide, held_out_proba, model_no
 from ..data.dataset import Dataset
 from ..randomness import Rng
 from ..records import Array, record
+from .jobs import Progress, run_all
 from .scores import Scores, score
-from .splits import Progress, Splits, make_splits, run_all
+from .splits import Splits, make_splits
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -15,9 +15,10 @@ from ..samplers.learners import fit_resampled
 from ..samplers.resampled import Sampler
 from ..settings import open_settings
 from .cross_validation import Predictions, gather, predictions
+from .jobs import Progress, run_all
 from .methods import UNBALANCED
 from .scores import Scores
-from .splits import Progress, Splits, run_all
+from .splits import Splits
 from .thresholds import at_prevalence
 
 if TYPE_CHECKING:

@@ -1,9 +1,6 @@
-"""Which rows train and which test, and running work over those splits in any executor."""
+"""Which rows train and which test."""
 
 from __future__ import annotations
-
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -16,11 +13,6 @@ from ..errors import InputError, check_count
 from ..randomness import Rng, root_seed, stream
 from ..records import Array, record
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-T = TypeVar("T")
-Progress = Callable[[int, int], None]
 TEST_PARTS = 20  # a separate test set is cut into parts only to estimate uncertainty
 
 
@@ -107,20 +99,3 @@ def _refuse_overlap(data: Dataset, test: Dataset) -> None:
             f"{found:.0%} of the test rows are also training rows, so the scores would be too "
             "good; remove them from one of the two tables"
         )
-
-
-def run_all(
-    jobs: Sequence[Callable[[], T]], executor: Executor | None, progress: Progress | None
-) -> list[T]:
-    """The jobs' results in order. If one raises, or is interrupted, the rest are cancelled."""
-    futures = [executor.submit(job) for job in jobs] if executor else []
-    results = []
-    try:
-        for finish in [future.result for future in futures] or jobs:
-            results.append(finish())
-            if progress:
-                progress(len(results), len(jobs))
-    finally:
-        for future in futures[len(results) :]:
-            future.cancel()
-    return results

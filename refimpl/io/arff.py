@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..data.frame import checked_names
 from ..data.schema import find_columns, folded
 from ..data.values import is_number
 from ..errors import InputError, listing
 from ..limits import check_size
 from .cells import as_cell
-from .delimited import check_names
 from .sheet import Cells, Sheet
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -93,7 +93,7 @@ def _declarations(
     for number, line in content:
         word = line.split()[0].lower()
         if word == "@data" and names:
-            check_names(names)
+            checked_names(names, len(names))
             return names, kinds, levels, roles
         if word.rstrip("s") in ("@input", "@output"):
             roles[word.rstrip("s")] = _values(_tokens(line[len(word) :]))

@@ -2,14 +2,13 @@
 
 import csv
 import io
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from ..data.frame import default_names
+from ..data.frame import checked_names, default_names
 from ..data.values import is_number
-from ..errors import InputError, listing
+from ..errors import InputError
 from ..limits import check_size
 from .cells import DECIMAL_COMMA, clean, is_missing
 from .layout import Layout, find_layout, records
@@ -26,7 +25,7 @@ def read_delimited(
     check_size(len(lines) - layout.start, layout.width)
     written = [clean(cell) for cell in layout.header or [""] * layout.width]
     names = [name or default for name, default in zip(written, default_names(layout.width))]
-    check_names(names)
+    checked_names(names, layout.width)
     columns, numbers = _plain_columns(lines, layout, [as_text(n) for n in names]) or _columns(
         lines, layout
     )
@@ -35,12 +34,6 @@ def read_delimited(
     top = layout.header and [layout.header[j] for j in used]
     kept = [columns[j] for j in used]
     return Sheet(source, tuple(names[j] for j in used), kept, numbers, top, layout.delimiter)
-
-
-def check_names(names: Sequence[str]) -> None:
-    """Refuse names that are repeated."""
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"the column name {listing(repeated)} is repeated; rename one of them")
 
 
 def _is_blank(cells: Cells) -> bool:

@@ -11,7 +11,7 @@ from ..data.build import check_labels, dataset
 from ..data.dataset import Dataset
 from ..data.frame import Frame
 from ..data.schema import Column, Label, find_columns, folded, label_array
-from ..data.values import factorise, is_number
+from ..data.values import factorise, is_number, whole_as_int
 from ..errors import InputError
 from ..records import Array, record
 from .files import Source
@@ -160,7 +160,7 @@ def _labels(sheet: Sheet, j: int, labels: Parsed, rows: Array) -> tuple[Array, t
     codes, classes = labels.values[rows], labels.levels
     if classes is None:
         codes, numbers = factorise(codes)
-        classes = tuple(int(v) if v.is_integer() and abs(v) < 2**53 else v for v in numbers)
+        classes = whole_as_int(numbers)
     elif 2 < len(classes) <= sum(map(is_number, classes)) + 1 and sheet.kinds is None:
         refuse_stray_text(sheet, j, labels, numeric=True)
     check_labels(classes, len(rows), f"{sheet.source}: the --target column {sheet.names[j]!r}")

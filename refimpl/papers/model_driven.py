@@ -13,8 +13,9 @@ from ..bayesnet.knowledge import knowledge
 from ..data.dataset import Dataset
 from ..data.discretise import fit_edges
 from ..evaluation.grid import Result, run_grid
+from ..evaluation.jobs import Progress
 from ..evaluation.methods import LEARNERS, SAMPLERS
-from ..evaluation.splits import Progress, make_splits
+from ..evaluation.splits import make_splits
 from ..randomness import Rng
 from ..records import record
 from ..settings import bind

@@ -17,8 +17,9 @@ from ..classifiers.mlp import fit_mlp_stack
 from ..classifiers.model import Model
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Predictions, predictions
+from ..evaluation.jobs import Progress, run_all
 from ..evaluation.methods import LEARNERS, SAMPLERS, SHORTCUTS
-from ..evaluation.splits import Progress, Splits, make_splits, run_all
+from ..evaluation.splits import Splits, make_splits
 from ..metrics.ranking import auc
 from ..randomness import Rng, stream
 from ..records import Array, record

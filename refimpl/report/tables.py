@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ..io.cells import as_cell
 from ..io.delimited import delimited_text
 
-Rows = Sequence[Sequence[str]]
+TextRows = Sequence[Sequence[str]]
 
 
 def number(value: float | None, digits: int = 3, sign: str = "") -> str:
@@ -14,7 +14,7 @@ def number(value: float | None, digits: int = 3, sign: str = "") -> str:
     return "-" if value is None or value != value else f"{value:{sign}.{digits}f}"
 
 
-def aligned(rows: Rows, left: int = 1) -> str:
+def aligned(rows: TextRows, left: int = 1) -> str:
     """Columns padded to one width. The first `left` are text, and the rest figures."""
     widths = [max(map(len, column)) for column in zip(*rows)]
     padded = (
@@ -24,12 +24,12 @@ def aligned(rows: Rows, left: int = 1) -> str:
     return "\n".join("  ".join(cells).rstrip() for cells in padded)
 
 
-def as_csv(rows: Rows) -> str:
+def as_csv(rows: TextRows) -> str:
     """CSV in which no cell is a formula."""
     return delimited_text([as_cell(cell) for cell in row] for row in rows)
 
 
-def as_markdown(rows: Rows, left: int = 1) -> str:
+def as_markdown(rows: TextRows, left: int = 1) -> str:
     """A Markdown table in which no cell is markup."""
     header, *body = ([plain_markdown(cell) for cell in row] for row in rows)
     rule = ["---" if j < left else "---:" for j in range(len(header))]

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..data.dataset import Dataset, check_dataset
 from ..data.design import fit_scaling
-from ..data.values import translate
+from ..data.values import slots, translate
 from ..errors import InputError, listing
 from ..neighbours.space import Space
 from ..randomness import Rng
@@ -82,7 +82,7 @@ def _value_differences(data: Dataset) -> Space:
     axes, classes = [], len(data.classes)
     for column, codes in zip(data.schema.columns, data.encoded.T):
         size = len(column.levels or ())
-        cell = np.fmin(codes, size).astype(np.intp) * classes + data.class_index
+        cell = slots(codes, size) * classes + data.class_index
         counts = np.bincount(cell, minlength=(size + 1) * classes).reshape(-1, classes)[:size]
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         axes += [translate(codes, share) for share in shares.T[classes == 2 :]]

@@ -1,5 +1,6 @@
 """Undersamplers, cleaners and combinations."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -21,6 +22,7 @@ def removed(out, data):
 
 @given(datasets(magnitudes=(1.0,), gaps=False, fewest=6))
 def test_tomek_links_equal_the_definition_ties_included(data):
+    data = replace(data, encoded=np.rint(data.encoded * 8) / 8)  # so that ties are exact
     links = oracle.tomek_links(data.encoded, data.class_index, data.categorical)
     spared = [set(rows) for rows in data.members if set(rows) <= links]
     out = ri.tomek_links(data, every_class=True, scale=False)
