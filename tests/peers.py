@@ -19,14 +19,14 @@ def write_codes(codes, path):
     return path
 
 
-def pyagrum_learner(path, limit):
+def pyagrum_learner(path, limit, threads=1):
     import pyagrum
 
     learner = pyagrum.BNLearner(str(path))
     learner.useScoreK2()
     learner.useNoPrior()
     learner.setMaxIndegree(limit)
-    learner.setNumberOfThreads(2)
+    learner.setNumberOfThreads(threads)
     learner.useK2(list(range(learner.nbCols())))
     return learner
 

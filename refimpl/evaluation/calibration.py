@@ -71,8 +71,6 @@ def calibrated(model: Model, data: Dataset, held_out: Array) -> Adjusted:
     floor = 0.01 if (held_out == 0).any() else SURE
     classes = np.arange(len(data.classes))
     if len(classes) > MAX_PLATT_CLASSES:
-        raise InputError(
-            f"Platt's calibration takes {MAX_PLATT_CLASSES} classes, not {len(classes)}"
-        )
+        raise InputError(f"Platt's method takes {MAX_PLATT_CLASSES} classes, not {len(classes)}")
     platt = fit_platt(log_odds(held_out, floor), data.class_index == classes[:, None], data.weights)
     return Adjusted(model, class_shares(data), np.ones(len(classes)), platt=platt, floor=floor)

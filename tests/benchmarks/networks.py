@@ -13,7 +13,7 @@ from .harness import FOLDER, SHARED, Case, Timed, close
 
 def their_k2(path):
     runs = []
-    for learner in [pyagrum_learner(path, 4) for _ in range(3)]:
+    for learner in [pyagrum_learner(path, 4, threads) for threads in (1, 2) * 3]:
         start = time.perf_counter()
         dag = learner.learnDAG()
         runs.append(time.perf_counter() - start)
