@@ -10,6 +10,10 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 
 T = TypeVar("T")
 
+# glibc returns freed memory to the system at once, until it has seen one large block freed. Without
+# this block, which is never touched, a new process spends up to half its time fetching it back.
+np.empty(2**24, dtype=np.uint8)
+
 
 @dataclass_transform(frozen_default=True, eq_default=False)
 def record(cls: type[T]) -> type[T]:

@@ -11,7 +11,7 @@ from ..records import Array
 from .dataset import Dataset
 from .frame import Frame, frame
 from .schema import Column, Label, Schema, find_columns, label_array, positions
-from .values import as_array, factorise, is_number, stray_text, whole_as_int
+from .values import as_array, factorise, is_number, stray_text, two_values, whole_as_int
 
 
 def dataset(
@@ -70,7 +70,9 @@ def _declared(categorical: Any, table: Frame) -> dict[int, bool]:
 def _features(
     table: Frame, declared: dict[int, bool], whole: Any
 ) -> tuple[Array, tuple[Column, ...]]:
-    encoded = np.array(table.values, order="F")
+    # A Frame only views the caller's matrix; one of its own making need not be copied again.
+    encoded = np.array(table.values, order="F", copy=None if table.values.flags.owndata else True)
+    encoded.setflags(write=True)
     rounded = find_columns(whole, table.names, "whole")
     maybe_binary = _only_0_and_1(encoded[:32]).tolist()
     columns = []
@@ -132,8 +134,8 @@ def _codes(values: Any, what: str, rows: int) -> tuple[Array, tuple[Label, ...]]
     cells = as_array(values)
     if cells.shape not in ((rows,), (rows, 1)):
         raise InputError(f"{what} must hold one value for each of {rows} rows, not {cells.shape}")
-    codes, levels = factorise(cells.reshape(rows))
-    if np.isnan(codes).any():
+    codes, levels = two_values(cells.reshape(rows)) or factorise(cells.reshape(rows))
+    if codes.dtype != bool and np.isnan(codes).any():
         raise InputError(f"{what} is missing in row {np.isnan(codes).argmax()}; drop such rows")
     return codes.astype(np.intp), levels
 

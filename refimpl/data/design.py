@@ -5,6 +5,7 @@ import numpy as np
 from ..limits import check_size
 from ..records import Array, record
 from .dataset import Dataset, real_rows
+from .values import sum_of_squares
 
 FARTHEST = 1e9  # standard deviations; beyond this, powers and sums would overflow
 
@@ -70,9 +71,7 @@ def standardise(values: Array, centre: Array, factor: Array) -> Array:
 
 def is_tame(z: Array) -> bool:
     """Whether standardised values are all known and within FARTHEST, by one quick pass."""
-    flat = z.ravel(order="K")
-    with np.errstate(over="ignore", invalid="ignore"):
-        return bool(flat @ flat <= FARTHEST**2)
+    return sum_of_squares(z) <= FARTHEST**2
 
 
 def _expand(encoded: Array, source: Array, level: Array) -> Array:

@@ -10,7 +10,7 @@ from ..errors import InputError, listing
 from ..limits import MAX_MAGNITUDE, check_size
 from ..records import Array, record
 from .schema import Column, Label
-from .values import as_array, factorise, is_declared_categorical, translate
+from .values import as_array, factorise, is_declared_categorical, sum_of_squares, translate
 
 
 @record
@@ -68,14 +68,20 @@ def checked_names(given: Sequence[Any], width: int) -> list[str]:
 
 def check_magnitude(values: Array, names: Sequence[str]) -> None:
     """Refuse infinities, and numbers whose squares overflow."""
-    if values.size == 0 or -MAX_MAGNITUDE <= values.min() <= values.max() <= MAX_MAGNITUDE:
-        return  # quicker than the search below, unless a value is missing
-    if (huge := np.abs(values) > MAX_MAGNITUDE).any():
+    if (huge := too_large(values)) is not None:
         row, j = np.argwhere(huge)[0]
         raise InputError(
             f"column {names[j]!r}, row {row}: {values[row, j]} is infinite or beyond "
             f"{MAX_MAGNITUDE:g}; use NaN for a missing value"
         )
+
+
+def too_large(values: Array) -> Array | None:
+    """Which values are beyond the limit, if any is."""
+    if sum_of_squares(values) <= MAX_MAGNITUDE**2:
+        return None  # one quick pass settles it, unless a value is missing
+    huge = np.abs(values) > MAX_MAGNITUDE
+    return huge if huge.any() else None
 
 
 def _split(x: Any) -> tuple[list[Any] | None, list[Any] | Array]:

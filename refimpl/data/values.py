@@ -41,11 +41,14 @@ def as_array(values: Any) -> Array:
     return np.array(values, dtype=object) if array.dtype.kind in "US" else array
 
 
-def factorise(values: Array) -> tuple[Array, tuple[Label, ...]]:
+def factorise(values: Array | Sequence[Any]) -> tuple[Array, tuple[Label, ...]]:
     """Codes (NaN for missing) and the sorted levels that they index."""
-    if values.dtype.kind in "biuf":
-        return _factorise_numbers(values)
-    cells = values.tolist()
+    if isinstance(values, np.ndarray):
+        if pair := two_values(values):
+            return pair[0].astype(float), pair[1]
+        if values.dtype.kind in "biuf":
+            return _factorise_numbers(values)
+    cells = values.tolist() if isinstance(values, np.ndarray) else values
     try:
         code = dict.fromkeys(cells, math.nan)
     except TypeError:
@@ -57,13 +60,24 @@ def factorise(values: Array) -> tuple[Array, tuple[Label, ...]]:
     return np.fromiter(map(code.__getitem__, cells), float, len(cells)), tuple(levels)
 
 
+def two_values(values: Array) -> tuple[Array, tuple[Label, Label]] | None:
+    """The usual case, which needs no sort: which values are the later of two, and the two."""
+    if values.dtype.kind not in "biufU" or len(values) == 0:
+        return None
+    differs = values != values[0]
+    one, other = values[0], values[differs.argmax()]
+    if np.count_nonzero(differs) != np.count_nonzero(values == other) or not (
+        one < other or other < one
+    ):
+        return None
+    return (
+        (differs, (one.item(), other.item()))
+        if one < other
+        else (~differs, (other.item(), one.item()))
+    )
+
+
 def _factorise_numbers(values: Array) -> tuple[Array, tuple[Label, ...]]:
-    if values.size:
-        low, high = values.min(), values.max()
-        is_high = values == high
-        # Two values are the usual case, and need no sort.
-        if low < high and (is_high | (values == low)).all():
-            return is_high.astype(float), (low.item(), high.item())
     missing = np.isnan(values)
     levels = np.unique(values[~missing])
     return np.where(missing, np.nan, np.searchsorted(levels, values)), tuple(levels.tolist())
@@ -101,6 +115,12 @@ def stray_text(codes: Array, levels: Sequence[Label]) -> int | None:
     if 2 * numbers <= counts.sum():
         return None
     return int(np.isin(codes, np.flatnonzero(~numeric)).argmax())
+
+
+def sum_of_squares(values: Array) -> float:
+    """NaN if a value is missing, and infinite rather than a warning if it overflows."""
+    flat = values.ravel(order="K")
+    return float(np.vdot(flat, flat))
 
 
 def slots(codes: Array, size: int) -> Array:

@@ -1,7 +1,7 @@
 """Reading Weka's ARFF, dense or sparse, and KEEL's variant of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -28,7 +28,7 @@ _KINDS = {
 _MISSING = ("?", "<null>", "")
 
 
-def is_arff(lines: list[str]) -> bool:
+def is_arff(lines: Iterable[str]) -> bool:
     """Whether the first line that is not a comment is a declaration."""
     first = next((line for _, line in _content(lines)), "")
     return bool(re.match(r"@(relation|attribute)\s", first + " ", re.IGNORECASE))
@@ -78,7 +78,7 @@ def read_arff(lines: list[str], source: str) -> Sheet:
     )
 
 
-def _content(lines: list[str]) -> Iterator[tuple[int, str]]:
+def _content(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     stripped = enumerate(map(str.strip, lines), 1)
     return ((number, line) for number, line in stripped if line and line[0] != "%")
 

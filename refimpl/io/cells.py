@@ -2,12 +2,17 @@
 
 import math
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
+import numpy as np
+
 from ..data.values import is_number
+from ..records import Array
 
 MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "#n/a", "<na>"})
 DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
+_AS_NAN = {form: "nan" for marker in MISSING for form in (marker, marker.upper())}
 
 
 def clean(cell: str) -> str:
@@ -29,6 +34,14 @@ def is_missing(text: str) -> bool:
 def is_numeral(text: str) -> bool:
     """Whether a cleaned cell is a number, with a decimal point or comma."""
     return is_number(text) or bool(DECIMAL_COMMA.fullmatch(text))
+
+
+def plain_numbers(cells: Sequence[str]) -> Array | None:
+    """The cells as floats, if all are plain numbers or the usual markers."""
+    if "_" not in "".join(cells):
+        with suppress(ValueError):
+            return np.fromiter(map(float, map(_AS_NAN.get, cells, cells)), float, len(cells))
+    return None
 
 
 def is_formula(text: str) -> bool:

@@ -1,12 +1,15 @@
 """Text in and out of files. A file is written whole or not at all."""
 
 import gzip
+import io
 import os
 import sys
 import zlib
+from collections.abc import Iterable, Iterator
 from importlib import resources
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, listing
 from ..limits import MAX_FILE_BYTES
@@ -29,6 +32,7 @@ BUNDLED = {
     "carotid99": "synthetic stand-in: carotid geometries, top 1% of wall shear stress",
 }
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+BLOCK = 2**20  # characters
 
 
 def is_bundled(source: Source) -> bool:
@@ -38,26 +42,46 @@ def is_bundled(source: Source) -> bool:
 
 def read_text(source: Source, encoding: str = "utf-8") -> str:
     """A file, a bundled table or standard input ("-"), perhaps gzipped, with "\\n" line ends."""
+    return "".join(read_blocks(source, encoding))
+
+
+def read_blocks(source: Source, encoding: str = "utf-8") -> list[str]:
+    """That text in blocks of whole lines, which spares a large file from being copied about."""
+    advice = "name its encoding with --encoding, such as cp1252 or utf-16"
     try:
-        raw = _bundled(str(source)).read_bytes() if is_bundled(source) else _read_bytes(source)
+        with _open(source) as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+            if stream.peek(4).startswith(WORKBOOKS):
+                raise InputError(f"{source} is a workbook or an archive; save the sheet as CSV")
+            with io.TextIOWrapper(stream, encoding) as text:
+                blocks = list(_blocks(text, source))
     except FileNotFoundError:
         bare = Path(source).suffix == ""
         hint = f"; the bundled tables are {listing(list(BUNDLED), 20)}" if bare else ""
         raise InputError(f"{source}: there is no such file{hint}") from None
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{source}: cannot be read: {error}") from None
-    if raw.startswith(WORKBOOKS):
-        raise InputError(f"{source} is a workbook or an archive; save the sheet as CSV")
-    advice = "name its encoding with --encoding, such as cp1252 or utf-16"
-    try:
-        text = raw.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
         raise InputError(f"{source} is not {encoding} text; {advice}") from None
     except LookupError:
         raise InputError(f"--encoding: there is no text encoding {encoding!r}") from None
-    if "\0" in text:
+    if any("\0" in block for block in blocks):
         raise InputError(f"{source} holds NUL characters; if it is text, {advice}")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return [block.removeprefix("\ufeff") for block in blocks[:1]] + blocks[1:]
+
+
+def lines_of(blocks: Iterable[str]) -> Iterator[str]:
+    """Each line, with its end."""
+    return chain.from_iterable(map(io.StringIO, blocks))
+
+
+def _open(source: Source) -> Any:
+    if is_bundled(source):
+        return _bundled(str(source)).open("rb")
+    if source == "-":
+        return open(sys.stdin.fileno(), "rb", closefd=False)
+    _check_length(source, Path(source).stat().st_size)
+    return open(source, "rb")
 
 
 def _bundled(name: str) -> "Traversable":
@@ -68,17 +92,17 @@ def _bundled(name: str) -> "Traversable":
     )
 
 
-def _read_bytes(source: Source) -> bytes:
-    too_large = InputError(f"{source} is past the limit of {MAX_FILE_BYTES:,} bytes")
-    size = 0 if source == "-" else Path(source).stat().st_size
-    if size > MAX_FILE_BYTES:
-        raise too_large
-    with open(sys.stdin.fileno() if source == "-" else source, "rb", closefd=source != "-") as file:
-        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        raw = stream.read(-1 if size and stream is file else MAX_FILE_BYTES + 1)
-    if len(raw) > MAX_FILE_BYTES:
-        raise too_large
-    return raw
+def _blocks(text: io.TextIOWrapper, source: Source) -> Iterator[str]:
+    length = 0
+    while block := text.read(BLOCK):
+        block += text.readline(MAX_FILE_BYTES - length)
+        _check_length(source, length := length + len(block))
+        yield block
+
+
+def _check_length(source: Source, length: int) -> None:
+    if length > MAX_FILE_BYTES:
+        raise InputError(f"{source} is past the limit of {MAX_FILE_BYTES:,} bytes")
 
 
 def write_text(path: Source, text: str) -> None:

@@ -4,13 +4,15 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
+from operator import length_hint
 
 from ..data.schema import folded
 from ..errors import InputError
 from ..limits import check_size
 from ..records import record
 from .cells import clean, is_missing, is_numeral
+from .files import lines_of
 
 SEPARATORS = "\t;,| "  # in order of preference; a space stands for any run of blanks
 SAMPLE = 200
@@ -28,19 +30,19 @@ class Layout:
     start: int  # how many lines come before the data
 
 
-def records(lines: Sequence[str], delimiter: str, start: int = 0) -> Iterator[Record]:
+def records(blocks: Sequence[str], delimiter: str, start: int = 0) -> Iterator[Record]:
     """The first line number and the cells of each row that is not blank."""
-    rest = islice(lines, start, None)
-    spaced = (line.replace("\t", " ").strip() for line in rest) if delimiter == " " else rest
-    reader = csv.reader(
-        (line + "\n" for line in spaced), delimiter=delimiter, skipinitialspace=True
-    )
+    lines: Iterator[str] = islice(lines_of(blocks), start, None)
+    if delimiter == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    beyond = iter([""])  # a row takes this too only if it ends inside a quote
+    reader = csv.reader(chain(lines, beyond), delimiter=delimiter, skipinitialspace=True)
     number = start + 1
     try:
         for cells in reader:
             end = start + reader.line_num
             # A quote left open swallows the rows after it, separators and all.
-            if end > number and _swallows(cells, delimiter, end == len(lines)):
+            if end > number and (not length_hint(beyond) or _swallows(cells, delimiter)):
                 raise csv.Error
             if "".join(cells).strip():
                 yield number, cells
@@ -49,20 +51,21 @@ def records(lines: Sequence[str], delimiter: str, start: int = 0) -> Iterator[Re
         raise InputError(f"line {number}: a quote is not closed, or a cell is too long") from None
 
 
-def _swallows(cells: list[str], delimiter: str, at_end: bool) -> bool:
+def _swallows(cells: list[str], delimiter: str) -> bool:
     inner = [part for cell in cells if "\n" in cell for part in cell.split("\n")[1:-1]]
     whole_rows = sum(part.count(delimiter) >= max(2, len(cells) - 1) for part in inner)
-    return (whole_rows > 0 and delimiter != " ") or (at_end and cells[-1].endswith("\n"))
+    return whole_rows > 0 and delimiter != " "
 
 
-def find_layout(lines: Sequence[str], header: bool | None, expected: Sequence[str] = ()) -> Layout:
+def find_layout(blocks: Sequence[str], header: bool | None, expected: Sequence[str] = ()) -> Layout:
     """`header` says whether there is one, if known; a row of the `expected` names is one."""
-    hint = re.fullmatch(r'"?sep=(.)"?', lines[0].strip(" ")) if lines else None
+    lines = list(islice(lines_of(blocks), 5))
+    hint = re.fullmatch(r'"?sep=(.)"?', lines[0].strip(" \n")) if lines else None
     start = 1 if hint else 0
     options = [hint[1]] if hint and hint[1] in SEPARATORS else list(SEPARATORS)
-    check_size(1, max((line.count(d) for line in lines[:5] for d in options[:4]), default=0))
-    delimiter = max(options, key=lambda d: _regularity(lines, d, start))
-    rows = list(islice(records(lines, delimiter, start), SAMPLE))
+    check_size(1, max((line.count(d) for line in lines for d in options[:4]), default=0))
+    delimiter = max(options, key=lambda d: _regularity(blocks, d, start))
+    rows = list(islice(records(blocks, delimiter, start), SAMPLE))
     if not rows:
         raise InputError("there are no rows")
     usual = _usual_width(rows)
@@ -88,11 +91,11 @@ def find_layout(lines: Sequence[str], header: bool | None, expected: Sequence[st
     return Layout(delimiter, width, names, sample, data[0][0] - 1)
 
 
-def _regularity(lines: Sequence[str], delimiter: str, start: int) -> float:
+def _regularity(blocks: Sequence[str], delimiter: str, start: int) -> float:
     """The share of rows that this separator cuts into the same number of cells, two or more."""
     rows: list[Record] = []
     try:
-        rows.extend(islice(records(lines, delimiter, start), SAMPLE))
+        rows.extend(islice(records(blocks, delimiter, start), SAMPLE))
     except InputError:
         rows.append((0, []))
     usual = _usual_width(rows) if rows else 0
@@ -135,13 +138,12 @@ def _is_header(top: list[str], later: list[list[str]]) -> bool:
     unlike, alike = [], 0
     for name, cells in zip(names, zip(*later)):
         below = [text for text in map(clean, cells) if not is_missing(text)]
-        levels = set(map(folded, below))
         if is_missing(name) or not below:
             continue
         if 2 * sum(map(is_numeral, below)) > len(below):
             alike += is_numeral(name)
             unlike += [name] * (not is_numeral(name))
-        elif folded(name) in levels:
+        elif folded(name) in (levels := set(map(folded, below))):
             alike += 1
         elif 2 * len(levels) <= len(below):
             unlike.append(name)

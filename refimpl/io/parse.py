@@ -5,16 +5,16 @@ from collections import Counter
 
 import numpy as np
 
+from ..data.frame import too_large
 from ..data.schema import Label, folded
 from ..data.values import factorise, is_number, stray_text, translate
 from ..limits import MAX_MAGNITUDE
 from ..records import Array, record
-from .cells import DECIMAL_COMMA, MISSING, clean, is_numeral
+from .cells import DECIMAL_COMMA, MISSING, clean, is_numeral, plain_numbers
 from .sheet import Sheet
 
 _THOUSANDS = r"[-+]?[1-9]\d{0,2}%s\d{3}"
 _DECORATED = re.compile(r"[<>=~≤≥$€£ ]*[-+\u2212]?\d[\d.,' \u00a0\u202f]*(%|°?[^\W\d_]*(/\w+)?)")
-_QUICK_MISSING = {form: "nan" for m in MISSING for form in (m, m.upper())}
 
 
 @record
@@ -48,7 +48,7 @@ def parse(sheet: Sheet, j: int, *, keep_case: bool = False) -> Parsed:
         if numbers is None:
             return _levels(sheet.names[j], codes, texts, keep_case)
         values = translate(codes, numbers)
-    if (huge := np.abs(values) > MAX_MAGNITUDE).any():
+    if (huge := too_large(values)) is not None:
         problem = f"is infinite or beyond {MAX_MAGNITUDE:g}; empty the cell if it is missing"
         raise sheet.error(j, int(huge.argmax()), problem)
     return Parsed(values)
@@ -57,10 +57,10 @@ def parse(sheet: Sheet, j: int, *, keep_case: bool = False) -> Parsed:
 def text_levels(sheet: Sheet, j: int) -> tuple[Array, tuple[str, ...]]:
     """Codes, and the distinct cleaned texts that are not missing."""
     cells = sheet.columns[j]
-    codes, written = factorise(np.array(cells, dtype=object))
+    codes, written = factorise(cells)
     cleaned = [clean(str(cell)) for cell in written]
     known = [None if folded(text) in sheet.missing else text for text in cleaned]
-    table, texts = factorise(np.array(known, dtype=object))
+    table, texts = factorise(known)
     return translate(codes, table), texts
 
 
@@ -69,12 +69,7 @@ def _quick_numbers(sheet: Sheet, j: int) -> Array | None:
     cells = sheet.columns[j]
     if isinstance(cells, np.ndarray):
         return np.ascontiguousarray(cells)
-    if sheet.decimal == "," or sheet.missing != MISSING or "_" in "".join(cells):
-        return None
-    try:
-        return np.fromiter(map(float, map(_QUICK_MISSING.get, cells, cells)), float, len(cells))
-    except ValueError:
-        return None
+    return plain_numbers(cells) if sheet.decimal != "," and sheet.missing == MISSING else None
 
 
 def _numbers(sheet: Sheet, j: int, codes: Array, texts: tuple[str, ...]) -> list[float] | None:
@@ -111,7 +106,7 @@ def _levels(name: str, codes: Array, texts: tuple[str, ...], keep_case: bool) ->
     usual: dict[str, Label] = {keys[i]: texts[i] for i in np.argsort(counts, kind="stable")}
     if usual.keys() <= {"true", "false"}:
         usual = {key: key == "true" for key in usual}
-    table, levels = factorise(np.array([usual[key] for key in keys], dtype=object))
+    table, levels = factorise([usual[key] for key in keys])
     merged = [usual[key] for key, count in Counter(keys).items() if count > 1]
     note = f"column {name!r}: spellings that differ only in case or form were read as one"
     return Parsed(

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from ..data.build import is_identifier_text
+from ..records import Array
 from .cells import clean
 from .parse import Parsed
 from .sheet import Sheet
@@ -27,10 +28,12 @@ _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|mean|average)\b.{0,12}", re.IGNO
 
 def not_a_feature(name: str, column: Parsed) -> str | None:
     """What the column looks like, if not like something to learn from."""
+    if column.levels is None and (column.values[:64] % 1 > 0).any():
+        return None
     known = column.values[~np.isnan(column.values)]
     words = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*|\d+", name)).lower()
     has_id_name = bool(_ID_NAME.fullmatch(words))
-    if column.levels is None and (len(known) < 8 or (known[:64] % 1).any() or (known % 1).any()):
+    if column.levels is None and (len(known) < 8 or (known != np.rint(known)).any()):
         return None
     distinct = len(np.unique(known))
     if has_id_name and distinct >= 8:
@@ -68,8 +71,13 @@ def refuse_totals(sheet: Sheet, columns: dict[int, Parsed]) -> None:
     sums = [
         j
         for j, values in numbers.items()
-        if abs(values[-1] - np.nansum(values[:-1])) < 1e-4 * abs(values[-1])
+        if abs(values[-1] - _known_sum(values[:-1])) < 1e-4 * abs(values[-1])
         and np.count_nonzero(values[:-1] > 0) >= 5
     ]
     if sums and 2 * len(sums) >= sum(values[-1] == values[-1] for values in numbers.values()):
         raise sheet.error(sums[0], len(sheet.lines) - 1, problem)
+
+
+def _known_sum(values: Array) -> float:
+    total = values.sum()  # far quicker than nansum
+    return float(np.nansum(values) if np.isnan(total) else total)

@@ -79,7 +79,7 @@ def confusion(y: Any, predicted: Any) -> Confusion:
         isinstance(label, float) and label % 1 and label not in have for label in guessed
     ):
         raise InputError(f"predicted holds {listing(guessed, 3)}, but y holds {listing(have, 3)}")
-    classes = factorise(np.array(have + guessed, dtype=object))
+    classes = factorise(have + guessed)
     place = classes[0].astype(np.intp)
     rows, columns = place[true.astype(np.intp)], place[len(have) + guess.astype(np.intp)]
     return Confusion(tally(rows, columns, len(classes[1])), classes[1])

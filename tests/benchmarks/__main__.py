@@ -8,7 +8,7 @@ from importlib import import_module
 
 from refimpl.report.tables import as_markdown
 
-from .harness import best_time, peak_megabytes
+from .harness import best_times, peak_megabytes
 
 GROUPS = ("samplers", "neighbours", "classifiers", "networks", "metrics", "files", "studies")
 
@@ -24,8 +24,8 @@ if __name__ == "__main__":
         for case in import_module(f".{group}", __package__).cases():
             if args.only not in case.name:
                 continue
-            ours = best_time(case.ours)
-            peer = min(map(best_time, case.peers), key=lambda timed: timed.seconds)
+            ours, *peers = best_times([case.ours, *case.peers])
+            peer = min(peers, key=lambda timed: timed.seconds)
             ratio, agrees = peer.seconds / ours.seconds, case.agree(ours.result, peer.result)
             memory = f"{peak_megabytes(case.ours):.0f}" if case.memory else "-"
             times = [f"{1000 * t.seconds:,.{0 if t.seconds > 0.1 else 2}f}" for t in (ours, peer)]

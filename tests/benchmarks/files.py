@@ -1,6 +1,6 @@
 """Reading against pandas, and whole commands against scripts that use the peers."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas
@@ -33,15 +33,27 @@ print(frame.to_csv(index=False), end="")
 """
 
 
-def written(size, gaps=False):
-    (x, y), path = table(size), FOLDER / f"{size}{gaps}.csv"
-    frame = pandas.DataFrame(x.round(6), columns=[f"c{j}" for j in range(x.shape[1])])
-    frame.mask(gaps & (x > 1.5)).assign(y=y).to_csv(path, index=False)
+FORMS = {
+    "six decimals": lambda x, y: (x.round(6), y),
+    "all digits": lambda x, y: (x, y),
+    "one decimal and text labels": lambda x, y: ((100 + 30 * x).round(1), np.where(y, "yes", "no")),
+    "empty cells": lambda x, y: (np.where(x > 1.5, np.nan, x.round(6)), y),
+    "exponents": lambda x, y: (x * 1e-5, y),
+}
+FILES = [("52000x20", "six decimals"), ("520000x20", "six decimals"), ("255000x20", "all digits")]
+FILES += [("880000x20", "one decimal and text labels"), ("555000x20", "empty cells")]
+FILES += [("220000x20", "exponents")]
+
+
+@cache
+def written(size, form="six decimals"):
+    (x, y), path = FORMS[form](*table(size)), FOLDER / f"{size} {form}.csv"
+    pandas.DataFrame(x).add_prefix("c").assign(y=y).to_csv(path, index=False)
     return path
 
 
 def same_values(data, frame):
-    return np.allclose(data.encoded, frame.iloc[:, :-1], equal_nan=True)
+    return np.allclose(data.encoded, frame.iloc[:, :-1], rtol=1e-12, atol=0, equal_nan=True)
 
 
 def same_lines(a, b):
@@ -53,9 +65,9 @@ def same_auc(a, b):
 
 
 def cases():
-    for size, gaps in (("52000x20", False), ("520000x20", False), ("52000x20", True)):
-        path = written(size, gaps)
-        name = f"read_table, {path.stat().st_size / 1e6:.0f} MB{' with empty cells' * gaps}"
+    for size, form in FILES:
+        path = written(size, form)
+        name = f"read_table, {path.stat().st_size / 1e6:.0f} MB, {form}"
         yield Case(
             name, 0.5, partial(ri.read_table, path), [partial(pandas.read_csv, path)], same_values
         )

@@ -37,21 +37,34 @@ class Case:
 class Timed:
     seconds: float
     result: object
+    own: bool = True  # measured by the work itself
 
 
-def best_time(work, budget=0.4):
-    """The least of as many runs as fit the budget: at least two, unless one takes over 3 s."""
+def best_times(sides):
+    """Each side's least time. They take three turns, as a shared machine's speed drifts.
+
+    A side that times itself, or takes over 3 s, has one turn.
+    """
+    best = [turn(work) for work in sides]
+    for _ in range(2):
+        for i, work in enumerate(sides):
+            if best[i].seconds < 3 and not best[i].own:
+                best[i] = min(best[i], turn(work), key=lambda timed: timed.seconds)
+    return best
+
+
+def turn(work, budget=0.15):
+    """The least of as many runs as fit the budget: at least two, unless one takes over 1 s."""
     time.sleep(0.12)  # the other side's threads spin for a while
     times = []
-    while len(times) < 2 or (sum(times) < budget and len(times) < 200):
+    while sum(times) < (1 if len(times) < 2 else budget) and len(times) < 200:
+        result = None
         start = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - start)
         if isinstance(result, Timed):
             return result
-        if times[-1] > 3:
-            break
-    return Timed(min(times), result)
+    return Timed(min(times), result, own=False)
 
 
 def peak_megabytes(work):

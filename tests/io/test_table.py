@@ -320,7 +320,10 @@ def test_any_table_that_a_dialect_can_hold_reads_back(
                 csv.writer(file, delimiter=";").writerows(
                     [r[0].replace(".", ","), *r[1:]] for r in rows
                 )
-    assert_equal(ri.to_columns(ri.read_table(path, categorical=["=site"])), ri.to_columns(table))
+    # A label spelled like its column's name makes the header look like a row.
+    header = True if "class" in map(folded, labels) else None
+    again = ri.read_table(path, categorical=["=site"], header=header)
+    assert_equal(ri.to_columns(again), ri.to_columns(table))
 
 
 def test_formulas_are_guarded_and_grades_are_not():
