@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 # glibc returns freed memory to the system at once, until it has seen one large block freed. Without
 # this block, which is never touched, a new process spends up to half its time fetching it back.
-np.empty(2**24, dtype=np.uint8)
+np.empty(30 * 2**20, dtype=np.uint8)
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)

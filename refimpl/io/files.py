@@ -32,7 +32,7 @@ BUNDLED = {
     "carotid99": "synthetic stand-in: carotid geometries, top 1% of wall shear stress",
 }
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-BLOCK = 2**20  # characters
+BLOCK = 2**21  # characters
 
 
 def is_bundled(source: Source) -> bool:
