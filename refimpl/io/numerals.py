@@ -36,7 +36,7 @@ def numerals(raw: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
 
 
 def _exponents(raw: Array, ends: Array, length: Array) -> tuple[Array | int, Array | int]:
-    """The length and value of endings such as e-07, unless they are too rare to repay the search."""
+    """The length and value of endings such as e-07, unless they are too rare to repay it."""
     if (raw.take(ends[::17] - 4) | 32 == ord("e")).mean() < 0.03:
         return 0, 0
     at = ends - 4
@@ -83,7 +83,7 @@ def _eight_digits(word: Array) -> Array:
 
 
 def _places_off(near: Array, digits: Array, decimals: Array) -> tuple[Array, Array]:
-    """By how many last places each quotient is short, from its remainder; and which are in doubt."""
+    """How many last places each quotient lacks, by its remainder; and which are in doubt."""
     bits, fives = near.view(np.int64), FIVES.take(decimals, mode="clip")
     fraction, shift = bits & 2**52 - 1, 1075 - (bits >> 52) - decimals
     # Both terms overflow, but their small difference does not.

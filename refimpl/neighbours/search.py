@@ -98,9 +98,10 @@ def close_pairs(
     """Batches of (query, point, squared distance), with all pairs up to each k-th distance."""
     if len(queries) == 0:
         return
-    is_own, points = queries is points, np.ascontiguousarray(points)
-    queries = points if is_own else np.ascontiguousarray(queries)
+    is_own = queries is points
     space, shares = embed(points if is_own else np.vstack([points, queries]), categorical)
+    points = np.ascontiguousarray(points)
+    queries = points if is_own else np.ascontiguousarray(queries)
     k, is_few = min(k, len(points)), len(points) * len(queries) <= min(FEW_PAIRS, memory // 64)
     if is_few and not np.isnan(space).any():
         batches = iter([few_candidates(space, len(points), len(queries), k)])

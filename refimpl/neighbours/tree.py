@@ -19,8 +19,8 @@ class Split:
     above: "Split | Array"
 
 
-def build(axes: Array, size: int) -> Split | Array:
-    """Halve the points (axes x points) along their widest axis until at most `size` remain."""
+def build(axes: Array, count: int, size: int) -> Split | Array:
+    """Halve the first `count` points (axes x points) on their widest axis, down to `size`."""
 
     def halve(members: Array, extent: dict[int, tuple[float, float]]) -> Split | Array:
         if len(members) <= size:
@@ -36,7 +36,7 @@ def build(axes: Array, size: int) -> Split | Array:
             axis, cut, low, high, below, halve(members[half:], extent | {axis: (cut, high)})
         )
 
-    return halve(np.arange(axes.shape[1]), {})
+    return halve(np.arange(count), {})
 
 
 def homes(node: Split | Array, axes: Array, queries: Array) -> Iterator[tuple[Array, Array]]:
