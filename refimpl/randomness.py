@@ -33,4 +33,4 @@ def stream(seed: int, *key: int) -> np.random.Generator:
 def in_turn(rows: Array, count: int, rng: np.random.Generator) -> Array:
     """`count` of `rows`: whole rounds in order, then a last round drawn without replacement."""
     rounds, rest = divmod(count, len(rows))
-    return np.concatenate([np.tile(rows, rounds), rng.permutation(rows)[:rest]])
+    return np.concatenate([rows[None].repeat(rounds, axis=0).ravel(), rng.permutation(rows)[:rest]])

@@ -27,9 +27,12 @@ def record(cls: type[T]) -> type[T]:
 
 def _freeze(self: object) -> None:
     for value in vars(self).values():
-        for item in value if type(value) is tuple else (value,):
-            if type(item) is np.ndarray:
-                item.setflags(write=False)
+        if type(value) is np.ndarray:
+            value.setflags(write=False)
+        elif type(value) is tuple and np.ndarray in map(type, value):
+            for item in value:
+                if type(item) is np.ndarray:
+                    item.setflags(write=False)
 
 
 def _reduce(self: object) -> tuple[type, tuple[object, ...]]:

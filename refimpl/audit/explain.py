@@ -175,7 +175,7 @@ def _ranks(original: Dataset, base: Array, neighbour: Array) -> Array:
     for rank, scale in zip(ranks, (False, True)):
         space = space_of(original, scale=scale)
         length = np.sqrt(
-            squared_distance(space.points(base), space.points(neighbour), space.categorical)
+            squared_distance(space.points(base) - space.points(neighbour), space.categorical)
         )
         for c in np.unique(original.class_index[base]):
             own = np.flatnonzero(original.class_index[base] == c)

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import InputError, listing
 from ..limits import MAX_CLASSES, MAX_LEVELS
 from ..records import Array
-from .dataset import Dataset
+from .dataset import Dataset, copy_by_column
 from .frame import Frame, frame
 from .schema import Column, Label, Schema, find_columns, label_array, positions
 from .values import as_array, factorise, is_number, stray_text, two_values, whole_as_int
@@ -71,19 +71,18 @@ def _features(
     table: Frame, declared: dict[int, bool], whole: Any
 ) -> tuple[Array, tuple[Column, ...]]:
     # A Frame only views the caller's matrix; one of its own making need not be copied again.
-    encoded = np.array(table.values, order="F", copy=None if table.values.flags.owndata else True)
+    encoded = table.values if table.values.flags.owndata else copy_by_column(table.values)
     encoded.setflags(write=True)
     rounded = find_columns(whole, table.names, "whole")
-    maybe_binary = _only_0_and_1(encoded[:32]).tolist()
-    columns = []
-    for j, column in enumerate(table.columns):
-        if column.levels is None and not (maybe_binary[j] or j in declared or j in rounded):
-            columns.append(column)
-            continue
+    maybe_binary = set(_only_0_and_1(table.values[:32]).nonzero()[0].tolist())
+    columns = list(table.columns)
+    has_levels = (j for j, column in enumerate(columns) if column.levels is not None)
+    for j in sorted({*has_levels, *maybe_binary, *declared, *rounded}):
+        column = columns[j]
         values, levels = encoded[:, j], column.levels
         if levels is not None and not declared.get(j):
             _check_text(column, values, numeric=j in declared)
-        elif levels is None and declared.get(j, maybe_binary[j] and _is_binary(values)):
+        elif levels is None and declared.get(j, j in maybe_binary and _is_binary(values)):
             values[:], numbers = factorise(values)
             levels = whole_as_int(numbers)
         if levels is not None and len(levels) > MAX_LEVELS:
@@ -93,12 +92,12 @@ def _features(
         if j in rounded and levels is None and (values % 1 > 0).any():
             row = int((values % 1 > 0).argmax())
             raise InputError(f"whole: column {column.name!r}, row {row} holds {values[row]}")
-        columns.append(Column(column.name, levels, j in rounded and levels is None))
+        columns[j] = Column(column.name, levels, j in rounded and levels is None)
     return encoded, tuple(columns)
 
 
 def _only_0_and_1(values: Array) -> Array:
-    return np.asarray(((values == 0) | (values == 1) | np.isnan(values)).all(axis=0))
+    return np.asarray(~(np.abs(values - (values == 1)) > 0).any(axis=0))
 
 
 def _is_binary(values: Array) -> bool:

@@ -80,7 +80,18 @@ def take_rows(matrix: Array, rows: Array) -> Array:
     """`matrix[rows]`, stored by column: numpy is far quicker along long runs than short ones."""
     if matrix.flags.f_contiguous:
         return matrix.T.take(rows, axis=1).T
-    return np.asfortranarray(matrix.take(rows, axis=0))
+    return copy_by_column(matrix.take(rows, axis=0))
+
+
+def copy_by_column(matrix: Array) -> Array:
+    """A copy that is stored by column. Turning it a slab at a time keeps the work in the cache."""
+    step = max(64, 2**16 // max(1, matrix.shape[1]))
+    if len(matrix) <= step or matrix.flags.f_contiguous:
+        return matrix.copy(order="F")
+    result = np.empty_like(matrix, order="F")
+    for at in range(0, len(matrix), step):
+        result[at : at + step] = matrix[at : at + step]
+    return result
 
 
 def real_rows(data: Dataset) -> Dataset:

@@ -11,7 +11,7 @@ from .values import decode, translate
 def to_arrays(data: Dataset) -> tuple[Array, Array]:
     """`(x, y)`. `x` holds floats if every value is a number, else the values' own type."""
     check_dataset(data)
-    y = label_array(data.classes)[data.class_index]
+    y = label_array(data.classes).take(data.class_index)
     if not data.categorical.any():
         return data.encoded.copy(order="K"), y
     parts = list(map(column_values, data.schema.columns, data.encoded.T))

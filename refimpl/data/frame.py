@@ -12,6 +12,10 @@ from ..records import Array, record
 from .schema import Column, Label
 from .values import as_array, factorise, is_declared_categorical, sum_of_squares, translate
 
+# Made once: for a small table, describing the columns takes as long as copying them.
+_NAMES = tuple(f"x{j + 1}" for j in range(100))
+_UNNAMED = tuple(map(Column, _NAMES))
+
 
 @record
 class Frame:
@@ -24,7 +28,7 @@ class Frame:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(column.name for column in self.columns)
+        return tuple([column.name for column in self.columns])
 
 
 def frame(x: Any, names: Sequence[str] | None = None) -> Frame:
@@ -44,16 +48,19 @@ def frame(x: Any, names: Sequence[str] | None = None) -> Frame:
     labels = default_names(width) if given is None else checked_names(given, width)
     if isinstance(source, list):
         values, levels = _stack(source, labels)
+        columns = tuple(map(Column, labels, levels))
         declared = tuple(j for j, part in enumerate(source) if is_declared_categorical(part))
     else:
-        values, levels, declared = source.astype(float, copy=False).view(), [None] * width, ()
+        values, declared = source.astype(float, copy=False).view(), ()
+        ready = _UNNAMED[:width] if given is None else ()
+        columns = ready + tuple(map(Column, labels[len(ready) :]))
     check_magnitude(values, labels)
-    return Frame(values, tuple(map(Column, labels, levels)), given is not None, declared)
+    return Frame(values, columns, given is not None, declared)
 
 
 def default_names(width: int) -> list[str]:
     """x1, x2, ..."""
-    return [f"x{j + 1}" for j in range(width)]
+    return [*_NAMES[:width], *[f"x{j + 1}" for j in range(len(_NAMES), width)]]
 
 
 def checked_names(given: Sequence[Any], width: int) -> list[str]:

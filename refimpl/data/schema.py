@@ -39,7 +39,7 @@ class Schema:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(column.name for column in self.columns)
+        return tuple([column.name for column in self.columns])
 
     @property
     def target_column(self) -> str:
@@ -72,7 +72,7 @@ def find_columns(keys: Any, names: Sequence[str], setting: str) -> list[int]:
     """The positions of one or several columns, given by name or by position."""
     keys = [keys] if isinstance(keys, str | Integral) else list(keys)
     found = []
-    for key, position in zip(keys, positions(keys, names)):
+    for key, position in zip(keys, positions(keys, names) if keys else ()):
         if isinstance(key, Integral) and -len(names) <= int(key) < len(names):
             position = int(key) % len(names)
         if position is None:

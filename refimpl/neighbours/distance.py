@@ -11,9 +11,8 @@ from ..limits import check_size
 from ..records import Array
 
 
-def squared_distance(a: Array, b: Array, categorical: Array) -> Array:
-    """Between `a[i]` and `b[i]`, by direct differences in float64."""
-    difference = a - b
+def squared_distance(difference: Array, categorical: Array) -> Array:
+    """From each row's direct differences in float64, which it may overwrite."""
     if categorical.any():
         difference[:, categorical] = np.sign(difference[:, categorical])
     total: Array = np.einsum("ij,ij->i", difference, difference)
@@ -22,7 +21,7 @@ def squared_distance(a: Array, b: Array, categorical: Array) -> Array:
         known = ~np.isnan(gaps)
         gaps[~known] = 0
         shared = known.sum(axis=1)
-        scaled = np.einsum("ij,ij->i", gaps, gaps) * (a.shape[1] / np.maximum(shared, 1))
+        scaled = np.einsum("ij,ij->i", gaps, gaps) * (len(categorical) / np.maximum(shared, 1))
         total[partial] = np.where(shared > 0, scaled, np.inf)
     return total
 

@@ -87,8 +87,10 @@ def _ranked(
     index, squared = np.empty((count, k), dtype=np.intp), np.empty((count, k))
     for query, point, distance in batches:
         order, starts = rank_pairs(query, distance)
-        top = order[starts[:, None] + np.arange(k)]
-        index[query[starts]], squared[query[starts]] = point[top], distance[top]
+        top, asked = order.take(starts[:, None] + np.arange(k)), query.take(starts)
+        if len(asked) == count:
+            return point.take(top), np.sqrt(distance.take(top))
+        index[asked], squared[asked] = point.take(top), distance.take(top)
     return index, np.sqrt(squared)
 
 
@@ -111,8 +113,9 @@ def close_pairs(
     for query, point in batches:
         distance = np.empty(len(query))
         for at in range(0, len(query), step):
-            a, b = queries.take(query[at : at + step], 0), points.take(point[at : at + step], 0)
-            distance[at : at + step] = squared_distance(a, b, categorical)
+            difference = queries.take(query[at : at + step], axis=0)
+            difference -= points.take(point[at : at + step], axis=0)
+            distance[at : at + step] = squared_distance(difference, categorical)
         yield query, point, distance
 
 
@@ -120,7 +123,7 @@ def rank_pairs(query: Array, distance: Array) -> tuple[Array, Array]:
     """For pairs sorted by query: the order that puts nearer first, and where each query starts."""
     key = query.astype(complex)  # complex numbers sort by real part, then by imaginary part
     key.imag = distance
-    return np.argsort(key, kind="stable"), run_starts(query)
+    return key.argsort(kind="stable"), run_starts(query)
 
 
 def _with_twins(

@@ -14,19 +14,19 @@ class Space:
 
     encoded: Array
     categorical: Array
-    centre: Array
-    factor: Array
+    scaling: tuple[Array, Array] | None = None  # each column's centre and factor
 
     def points(self, rows: Array) -> Array:
         """The scaled coordinates of some rows."""
-        return standardise(take_rows(self.encoded, rows), self.centre, self.factor)
+        points = take_rows(self.encoded, rows)
+        return standardise(points, *self.scaling) if self.scaling else points
 
     def near(self, rows: Array, among: Array, k: int) -> tuple[Array, Array]:
         """For each of `rows`, the nearest `k` of `among` (or all there are), with distances."""
         points = self.points(among)
         queries = points if rows is among else self.points(rows)
         index, distance = search(points, queries, min(k, len(among)), self.categorical)
-        return among[index], distance
+        return among.take(index), distance
 
     def neighbours(self, rows: Array, k: int, among: Array | None = None) -> Array:
         """Each row's `k` nearest others, among all rows or some that include it."""
@@ -37,8 +37,8 @@ class Space:
 def space_of(data: Dataset, *, scale: bool) -> Space:
     """With `scale`, numeric columns are in standard deviations of the real rows."""
     categorical = data.categorical
-    centre, factor = np.zeros(len(categorical)), np.ones(len(categorical))
-    if scale:
-        centre, factor = fit_scaling(real_rows(data).encoded)
-        centre[categorical], factor[categorical] = 0, 1
-    return Space(data.encoded, categorical, centre, factor)
+    if not scale:
+        return Space(data.encoded, categorical)
+    centre, factor = fit_scaling(real_rows(data).encoded)
+    centre[categorical], factor[categorical] = 0, 1
+    return Space(data.encoded, categorical, (centre, factor))

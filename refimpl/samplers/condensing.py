@@ -28,7 +28,7 @@ def condensed_nearest_neighbour(data: Dataset, *, scale: bool = True, rng: Rng) 
     wrong, at = data.class_index[closest[:, 0]] != labels, 0
     while wrong.any():
         at = at + int(wrong[at:].argmax()) if wrong[at:].any() else int(wrong.argmax())
-        to_new = squared_distance(points, points[at], space.categorical)
+        to_new = squared_distance(points - points[at], space.categorical)
         nearer = np.flatnonzero(to_new < away)
         away[nearer], wrong[nearer] = to_new[nearer], labels[nearer] != labels[at]
         stored[order[at]], wrong[at], away[at] = True, False, -1

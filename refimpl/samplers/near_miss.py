@@ -57,7 +57,7 @@ def _farthest(space: Space, rows: Array, among: Array, k: int) -> Array:
     points = np.asfortranarray(space.points(rows))
     top = np.zeros((min(k, len(among)), len(rows)))
     for other in space.points(among):
-        distance = squared_distance(points, other, space.categorical)
+        distance = squared_distance(points - other, space.categorical)
         for place in top:
             distance, place[:] = np.minimum(place, distance), np.maximum(place, distance)
     return np.asarray(np.sqrt(top.T))

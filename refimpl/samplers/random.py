@@ -15,6 +15,7 @@ def random_oversample(data: Dataset, *, ratio: float = 1.0, rng: Rng) -> Resampl
     """Copy rows of the smaller classes, drawn with replacement."""
     draw = generator(rng)
     base = joined(draw.choice(rows, count) for rows, count in shortfalls(data, ratio))
+    base.sort()  # a large table is read far quicker in order
     return build(data, Copied(base))
 
 

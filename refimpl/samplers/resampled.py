@@ -32,27 +32,29 @@ def build(
     old = data if kept is None else data[kept]
     kept, count = np.arange(len(data)) if kept is None else kept, len(old)
     check_size(count + len(origin.base), data.encoded.shape[1], "the resampled table")
-    encoded = np.hstack([old.encoded.T, origin.rows(data).T]).T if len(origin.base) else old.encoded
+    encoded = old.encoded
+    if len(origin.base):
+        encoded = np.concatenate([encoded.T, origin.rows(data).T], axis=1).T
     whole = [j for j, column in enumerate(data.schema.columns) if column.whole]
     if whole and len(origin.base):
         # To the nearest, which on a segment between whole numbers errs equally up and down.
         encoded[count:, whole] = np.rint(encoded[count:, whole])
-    source = np.concatenate([kept, origin.base])
     real = np.concatenate([old.real, np.zeros(len(origin.base), dtype=bool)])
-    groups = None if data.groups is None else data.groups.take(source)
-    class_index, weights = data.class_index.take(source), data.weights.take(source)
+    class_index = np.concatenate([old.class_index, data.class_index.take(origin.base)])
+    weights = np.concatenate([old.weights, data.weights.take(origin.base)])
+    groups = None if data.groups is None else data.groups[np.concatenate([kept, origin.base])]
     result = Dataset(encoded, class_index, data.schema, weights, real, groups)
     return Resampled(result, kept, origin, tuple(dict.fromkeys(notes)))
 
 
-def remove(data: Dataset, unwanted: Array, notes: Iterable[str] = ()) -> Resampled:
+def remove(data: Dataset, unwanted: Array) -> Resampled:
     """Drop the rows in a mask or list, except those of a class that would have none left."""
     keep = np.ones(len(data), dtype=bool)
     keep[unwanted] = False
-    left = np.bincount(data.class_index[keep], minlength=len(data.classes))
+    left, notes = np.bincount(data.class_index[keep], minlength=len(data.classes)), []
     for c in np.flatnonzero((left == 0) & (data.counts > 0)):
         keep[data.class_index == c] = True
-        notes = (*notes, f"class {data.classes[c]!r} would have lost every row, so it kept them")
+        notes.append(f"class {data.classes[c]!r} would have lost every row, so it kept them")
     return build(data, Copied(np.empty(0, dtype=np.intp)), kept=np.flatnonzero(keep), notes=notes)
 
 

@@ -22,7 +22,7 @@ def safe_level_smote(
     def plan(task: Task) -> Interpolated:
         level = np.zeros(len(data))
         level[task.rows] = 1 - task.strangers(k)
-        base, neighbour = np.repeat(task.rows, task.k), task.neighbours().ravel()
+        base, neighbour = np.repeat(task.rows, task.k), task.neighbours.ravel()
         usable = np.flatnonzero(level[base] + level[neighbour] > 0)
         if len(usable) == 0:
             return task.instead("no row is safe")

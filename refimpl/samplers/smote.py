@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -48,11 +49,12 @@ class Task:
 
     def from_bases(self, bases: Array) -> Interpolated:
         """A neighbour and a gap for each base, which is given by its position in `rows`."""
-        near, bases = self.neighbours(), bases.astype(np.intp, copy=False)
+        near, bases = self.neighbours, bases.astype(np.intp, copy=False)
         nth = self.rng.integers(near.shape[1], size=len(bases), dtype=np.intp)
         neighbour = near.take(bases * near.shape[1] + nth)
         return Interpolated(self.rows.take(bases), neighbour, self.rng.random(len(bases)))
 
+    @cached_property
     def neighbours(self) -> Array:
         """Each row's k nearest in its own class."""
         return self.space.neighbours(self.rows, self.k, among=self.rows)
@@ -113,7 +115,7 @@ def apportion(weights: Array, count: int) -> Array:
 def _count_copies(data: Dataset, origin: Interpolated) -> int:
     """A new row is a copy if its ends differ in no number that both have."""
     base, neighbour = origin.base, origin.neighbour
-    for j in np.flatnonzero(~data.categorical):
+    for j in (~data.categorical).nonzero()[0].tolist():
         values = data.encoded[:, j]
         same = (~(np.abs(values.take(base) - values.take(neighbour)) > 0)).nonzero()[0]
         if len(same) == 0:

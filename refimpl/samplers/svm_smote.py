@@ -5,6 +5,7 @@ classes extrapolates away from its neighbour (a negative gap); the rest interpol
 """
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -22,9 +23,10 @@ def svm_smote(
 ) -> Resampled:
     """SMOTE from the support vectors of `fit_svm` with its default settings."""
     check_count("m", m)
+    model = cache(lambda: fit_svm(data))  # one fit serves every class that falls short
 
     def plan(task: Task) -> Interpolated:
-        support = np.flatnonzero(np.isin(task.rows, fit_svm(data).support))
+        support = np.flatnonzero(np.isin(task.rows, model().support))
         if len(support) == 0:
             return task.instead("no row is a support vector")
         bases = in_turn(support, task.count, task.rng)

@@ -48,7 +48,7 @@ def smote_nc(
     """SMOTE for mixed columns, with each category the most common among the neighbours."""
     notes: list[str] = []
     work = [_with_median_penalty(task) for task in tasks(data, ratio, k, scale, rng, notes)]
-    return _vote(data, work, [task.neighbours() for task in work], notes)
+    return _vote(data, work, [task.neighbours for task in work], notes)
 
 
 def smote_n(data: Dataset, *, ratio: float = 1.0, k: int = 5, rng: Rng) -> Resampled:
@@ -59,7 +59,7 @@ def smote_n(data: Dataset, *, ratio: float = 1.0, k: int = 5, rng: Rng) -> Resam
     notes: list[str] = []
     space = _value_differences(data)
     work = [replace(task, space=space) for task in tasks(data, ratio, k, False, rng, notes)]
-    return _vote(data, work, [np.column_stack([t.rows, t.neighbours()]) for t in work], notes)
+    return _vote(data, work, [np.column_stack([t.rows, t.neighbours]) for t in work], notes)
 
 
 def _vote(data: Dataset, work: list[Task], voters: list[Array], notes: list[str]) -> Resampled:
@@ -73,8 +73,9 @@ def _with_median_penalty(task: Task) -> Task:
     space = task.space
     _, factor = fit_scaling(space.points(task.rows)[:, ~space.categorical])
     median = np.median(1 / factor[factor > 0]) if factor.any() else 1.0
-    factor = np.where(space.categorical, 1, space.factor / median)
-    return replace(task, space=replace(space, factor=factor))
+    centre, factor = space.scaling or (np.zeros(len(space.categorical)), np.ones(1))
+    factor = np.where(space.categorical, 1, factor / median)
+    return replace(task, space=replace(space, scaling=(centre, factor)))
 
 
 def _value_differences(data: Dataset) -> Space:
@@ -86,6 +87,4 @@ def _value_differences(data: Dataset) -> Space:
         counts = np.bincount(cell, minlength=(size + 1) * classes).reshape(-1, classes)[:size]
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         axes += [translate(codes, share) for share in shares.T[classes == 2 :]]
-    return Space(
-        np.array(axes).T, np.zeros(len(axes), bool), np.zeros(len(axes)), np.ones(len(axes))
-    )
+    return Space(np.array(axes).T, np.zeros(len(axes), bool))
