@@ -20,3 +20,9 @@ def check_size(rows: int, columns: int, what: str = "the table") -> None:
         raise InputError(
             f"{what} has {rows:,} x {columns:,} cells; the limit is {MAX_CELLS:,} cells"
         )
+
+
+def slabs(count: int, each: int, least: int = 1) -> list[slice]:
+    """`count` things of `each` numbers, in parts that stay in the processor's cache."""
+    step = max(least, 2**16 // max(1, each))
+    return [slice(at, at + step) for at in range(0, count, step)]

@@ -14,7 +14,7 @@ from ..data.design import Design, fit_design
 from ..data.duplicates import distinct_rows
 from ..data.schema import Schema
 from ..errors import check_count
-from ..neighbours.search import close_pairs, rank_pairs
+from ..neighbours.search import Pairs, close_pairs
 from ..randomness import Rng
 from ..records import Array, record
 
@@ -57,11 +57,9 @@ def fit_knn(data: Dataset, *, k: int = 5, rng: Rng = None) -> Knn:
     return Knn(data.schema, design, points, np.bincount(kind), votes.reshape(-1, classes), k, notes)
 
 
-def ranked(points: Array, queries: Array, k: int) -> Iterator[tuple[Array, Array, Array]]:
+def ranked(points: Array, queries: Array, k: int) -> Iterator[Pairs]:
     """Batches of (query, point, squared distance), nearest first, with all ties of the k-th."""
-    for query, point, distance in close_pairs(points, queries, k, np.zeros(points.shape[1], bool)):
-        order, _ = rank_pairs(query, distance)
-        yield query, point[order], distance[order]
+    return close_pairs(points, queries, k, np.zeros(points.shape[1], dtype=bool))
 
 
 def vote(query: Array, distance: Array, counts: Array, votes: Array, k: int) -> tuple[Array, Array]:

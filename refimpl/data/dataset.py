@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..errors import InputError
+from ..limits import slabs
 from ..records import Array, record
 from .schema import Label, Schema
 
@@ -85,12 +86,11 @@ def take_rows(matrix: Array, rows: Array) -> Array:
 
 def copy_by_column(matrix: Array) -> Array:
     """A copy that is stored by column. Turning it a slab at a time keeps the work in the cache."""
-    step = max(64, 2**16 // max(1, matrix.shape[1]))
-    if len(matrix) <= step or matrix.flags.f_contiguous:
+    if matrix.flags.f_contiguous:
         return matrix.copy(order="F")
     result = np.empty_like(matrix, order="F")
-    for at in range(0, len(matrix), step):
-        result[at : at + step] = matrix[at : at + step]
+    for part in slabs(len(matrix), matrix.shape[1], least=64):
+        result[part] = matrix[part]
     return result
 
 

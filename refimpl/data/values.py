@@ -120,7 +120,7 @@ def stray_text(codes: Array, levels: Sequence[Label]) -> int | None:
 def sum_of_squares(values: Array) -> float:
     """NaN if a value is missing, and infinite rather than a warning if it overflows."""
     flat = values.ravel(order="K")
-    return float(np.vdot(flat, flat))
+    return float(np.einsum("i,i", flat, flat))  # BLAS would wake a thread, and lose the cache
 
 
 def slots(codes: Array, size: int) -> Array:

@@ -35,8 +35,9 @@ def few_candidates(space: Array, count: int, asked: int, k: int) -> tuple[Array,
     left[-1, :count], left[-1, count:] = norms[:count], BEYOND
     scores = products(left, axes[:, -asked:], depth)  # the squared distance, less |q|^2
     reach = _kth_least(scores.min(axis=0), k) + 4 * error(len(values)) * norms.max()
-    point, query = _where(scores.reshape(-1, asked) <= reach)
-    return _sorted(query, point)
+    is_near = scores.reshape(depth, -1) <= reach[None].repeat(scores.shape[1], axis=0).ravel()
+    point, query = _where(is_near.reshape(-1, asked))
+    return sorted_pairs(query, point)
 
 
 def candidates(
@@ -78,7 +79,7 @@ def candidates(
                     if held > memory // 128 and len(batch) > 1:
                         return None
         query, point, _, _ = _narrowed(found, reach, k)
-        return _sorted(batch.take(query), point)
+        return sorted_pairs(batch.take(query), point)
 
     # Queries that lie together visit the same buckets, so they go into the same batch.
     homes = tree.homes(root, coordinates[:, first:], np.arange(asked))
@@ -129,7 +130,7 @@ def _narrowed(found: list[Found], reach: Array, k: int) -> Found:
     """Shrink each reach to the query's k-th least upper bound, and keep the pairs within it."""
     query, point, lower, upper = map(np.concatenate, zip(*found))
     # Positive floats are in the same order as their bits.
-    owner, bits = _sorted(query, upper.view(np.int32))
+    owner, bits = sorted_pairs(query, upper.view(np.int32))
     starts = run_starts(owner)
     who, kth = owner.take(starts), bits.take(starts + k - 1).astype(np.int32).view(np.float32)
     reach[who] = np.minimum(reach.take(who), kth)
@@ -137,7 +138,7 @@ def _narrowed(found: list[Found], reach: Array, k: int) -> Found:
     return query.take(close), point.take(close), lower.take(close), upper.take(close)
 
 
-def _sorted(major: Array, minor: Array) -> tuple[Array, Array]:
+def sorted_pairs(major: Array, minor: Array) -> tuple[Array, Array]:
     """Pairs of numbers below 2**31 in order; sorting them as one number is far quicker."""
     pairs = major.astype(np.int64, copy=False) << 32 | minor
     pairs.sort()

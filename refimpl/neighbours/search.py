@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..data.dataset import take_rows
 from ..data.duplicates import distinct_rows, run_starts
 from ..data.frame import check_magnitude, default_names
 from ..data.schema import find_columns
@@ -16,7 +17,10 @@ from ..errors import InputError, check_count
 from ..limits import MEMORY
 from ..records import Array
 from .distance import embed, squared_distance
-from .screen import FEW_PAIRS, candidates, few_candidates
+from .screen import FEW_PAIRS, candidates, few_candidates, sorted_pairs
+
+Pairs = tuple[Array, Array, Array]
+"""Query, point and squared distance: by query, then nearest first, then by point."""
 
 
 def nearest(
@@ -41,16 +45,19 @@ def nearest(
         mask[find_columns(categorical, default_names(len(mask)), "categorical")] = True
     if queries is not None:
         return search(points, asked, k, mask, memory)
-    return without_self(*search(points, points, k + 1, mask, memory), np.arange(len(points)))
+    index, distance = search(points, points, k + 1, mask, memory)
+    at = others(index, np.arange(len(points)))
+    return index.take(at), distance.take(at)
 
 
-def without_self(index: Array, distance: Array, own: Array) -> tuple[Array, Array]:
-    """Drop each query's own row, or else its last. By index: a twin at distance 0 is kept."""
-    is_other = index != own[:, None]
-    if not is_other[:, 0].any():
-        return index[:, 1:], distance[:, 1:]
-    is_other[:, -1] &= ~is_other.all(axis=1)
-    return index[is_other].reshape(len(own), -1), distance[is_other].reshape(len(own), -1)
+def others(index: Array, own: Array) -> Array:
+    """Where in `index` all but each query's own row are, or else all but its last.
+
+    By index, not distance: a twin at distance 0 is kept.
+    """
+    rows, count = index.shape
+    before_own = np.logical_and.accumulate(index.T[:-1] != own)
+    return np.asarray((np.arange(1, count)[:, None] - before_own + np.arange(rows) * count).T)
 
 
 def _matrix(values: Any, name: str) -> Array:
@@ -68,44 +75,46 @@ def search(
     points: Array, queries: Array, k: int, categorical: Array, memory: int = MEMORY
 ) -> tuple[Array, Array]:
     """`nearest` for checked arrays, in which a point can be its own neighbour."""
-    if len(points) * len(queries) <= min(FEW_PAIRS, memory // 64):
-        return _ranked(close_pairs(points, queries, k, categorical, memory), len(queries), k)
+    if _are_few(points, queries, memory):
+        return _first(close_pairs(points, queries, k, categorical, memory), len(queries), k)
     first, kind = distinct_rows(points)
     asked, answer = (first, kind) if queries is points else distinct_rows(queries)
-    distinct = points if len(first) == len(points) else points.take(first, axis=0)
-    rows = distinct if queries is points else queries.take(asked, axis=0)
+    distinct = points if len(first) == len(points) else take_rows(points, first)
+    rows = distinct if queries is points else take_rows(queries, asked)
     batches = close_pairs(distinct, rows, k, categorical, memory)
     if len(first) < len(points):
         batches = (_with_twins(*batch, kind, k) for batch in batches)
-    index, distance = _ranked(batches, len(asked), k)
+    index, distance = _first(batches, len(asked), k)
     return index.take(answer, axis=0), distance.take(answer, axis=0)
 
 
-def _ranked(
-    batches: Iterator[tuple[Array, Array, Array]], count: int, k: int
-) -> tuple[Array, Array]:
+def _are_few(points: Array, queries: Array, memory: int) -> bool:
+    return len(points) * len(queries) <= min(FEW_PAIRS, memory // 64)
+
+
+def _first(batches: Iterator[Pairs], count: int, k: int) -> tuple[Array, Array]:
+    """The first `k` points of each of `count` queries, and their distances."""
     index, squared = np.empty((count, k), dtype=np.intp), np.empty((count, k))
     for query, point, distance in batches:
-        order, starts = rank_pairs(query, distance)
-        top, asked = order.take(starts[:, None] + np.arange(k)), query.take(starts)
-        if len(asked) == count:
-            return point.take(top), np.sqrt(distance.take(top))
+        starts = run_starts(query)
+        top = starts[:, None] + np.arange(k)
+        asked = slice(None) if len(starts) == count else query.take(starts)
         index[asked], squared[asked] = point.take(top), distance.take(top)
     return index, np.sqrt(squared)
 
 
 def close_pairs(
     points: Array, queries: Array, k: int, categorical: Array, memory: int = MEMORY
-) -> Iterator[tuple[Array, Array, Array]]:
-    """Batches of (query, point, squared distance), with all pairs up to each k-th distance."""
+) -> Iterator[Pairs]:
+    """Batches with all pairs up to each query's k-th distance, and perhaps a few more."""
     if len(queries) == 0:
         return
     is_own = queries is points
     space, shares = embed(points if is_own else np.vstack([points, queries]), categorical)
     points = np.ascontiguousarray(points)
     queries = points if is_own else np.ascontiguousarray(queries)
-    k, is_few = min(k, len(points)), len(points) * len(queries) <= min(FEW_PAIRS, memory // 64)
-    if is_few and not np.isnan(space).any():
+    k = min(k, len(points))
+    if _are_few(points, queries, memory) and not np.isnan(space).any():
         batches = iter([few_candidates(space, len(points), len(queries), k)])
     else:
         batches = candidates(space, len(points), len(queries), shares, k, memory)
@@ -116,24 +125,20 @@ def close_pairs(
             difference = queries.take(query[at : at + step], axis=0)
             difference -= points.take(point[at : at + step], axis=0)
             distance[at : at + step] = squared_distance(difference, categorical)
-        yield query, point, distance
+        key = query.astype(complex)  # complex numbers sort by real part, then by imaginary part
+        key.imag = distance
+        order = key.argsort(kind="stable")
+        yield query, point.take(order), distance.take(order)
 
 
-def rank_pairs(query: Array, distance: Array) -> tuple[Array, Array]:
-    """For pairs sorted by query: the order that puts nearer first, and where each query starts."""
-    key = query.astype(complex)  # complex numbers sort by real part, then by imaginary part
-    key.imag = distance
-    return key.argsort(kind="stable"), run_starts(query)
-
-
-def _with_twins(
-    query: Array, point: Array, distance: Array, kind: Array, k: int
-) -> tuple[Array, Array, Array]:
+def _with_twins(query: Array, point: Array, distance: Array, kind: Array, k: int) -> Pairs:
     """Replace each distinct point by the first `k` rows that are equal to it."""
-    sizes = np.bincount(kind)
-    copies = np.minimum(sizes, k)[point]
-    pair = np.repeat(np.arange(len(point)), copies)
-    nth = np.arange(len(pair)) - (np.cumsum(copies) - copies)[pair]
-    row = np.argsort(kind, kind="stable")[(np.cumsum(sizes) - sizes)[point[pair]] + nth]
-    order = np.argsort(query[pair].astype(np.int64) << 32 | row, kind="stable")
-    return query[pair[order]], row[order], distance[pair[order]]
+    sizes, (_, by_kind) = np.bincount(kind), sorted_pairs(kind, np.arange(len(kind)))
+    copies = np.minimum(sizes, k).take(point)
+    begins = (sizes.cumsum() - sizes).take(point) - (copies.cumsum() - copies)
+    row = by_kind.take(begins.repeat(copies) + np.arange(copies.sum()))
+    # Rows of equally distant points must mingle, so each pair counts as the first of its tie.
+    is_new = np.append(True, (query[1:] != query[:-1]) | (distance[1:] != distance[:-1]))
+    leader = np.maximum.accumulate(np.arange(len(point)) * is_new)
+    pair, row = sorted_pairs(leader.repeat(copies), row)
+    return query.take(pair), row, distance.take(pair)

@@ -5,7 +5,7 @@ import numpy as np
 from ..data.dataset import Dataset, real_rows, take_rows
 from ..data.design import fit_scaling, standardise
 from ..records import Array, record
-from .search import search, without_self
+from .search import others, search
 
 
 @record
@@ -31,7 +31,8 @@ class Space:
     def neighbours(self, rows: Array, k: int, among: Array | None = None) -> Array:
         """Each row's `k` nearest others, among all rows or some that include it."""
         among = np.arange(len(self.encoded)) if among is None else among
-        return without_self(*self.near(rows, among, k + 1), rows)[0]
+        index, _ = self.near(rows, among, k + 1)
+        return index.take(others(index, rows))
 
 
 def space_of(data: Dataset, *, scale: bool) -> Space:

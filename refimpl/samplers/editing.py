@@ -57,7 +57,7 @@ def neighbourhood_cleaning(
 def _neighbours(data: Dataset, k: int, scale: bool) -> Array:
     check_count("k", k)
     everyone = np.arange(len(data))
-    return space_of(data, scale=scale).neighbours(everyone, k, among=everyone).copy()
+    return space_of(data, scale=scale).neighbours(everyone, k, among=everyone)
 
 
 def _outvoted(data: Dataset, near: Array) -> Array:

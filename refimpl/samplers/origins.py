@@ -10,6 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from ..data.dataset import Dataset, take_rows
+from ..data.values import sum_of_squares
 from ..records import Array, record
 
 
@@ -51,7 +52,7 @@ class Interpolated:
         new -= start
         new *= self.gap[:, None]
         new += start
-        if np.isnan(new.min(initial=0)) or data.categorical.any():
+        if np.isnan(sum_of_squares(new)) or data.categorical.any():
             unmixed = np.isnan(new) | data.categorical
             nearer = np.where(self.gap < 0.5, self.base, self.neighbour)
             np.copyto(new, take_rows(data.encoded, nearer), where=unmixed)
