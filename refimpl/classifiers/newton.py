@@ -10,6 +10,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from ..limits import slabs
 from ..records import Array
 from .softmax import cross_entropy, later_classes
 
@@ -28,9 +29,8 @@ def logistic_regression(
 
     def evaluate(b: Array) -> tuple[Array, float]:
         scores = b @ inputs
-        return scores, cross_entropy(
-            scores, targets
-        ) @ weights + b.ravel() @ penalty @ b.ravel() / 2
+        fit = np.einsum("i,i", cross_entropy(scores, targets), weights)
+        return scores, fit + b.ravel() @ penalty @ b.ravel() / 2
 
     b = _intercepts_only(targets, weights, width) if start is None else start
     scores, loss = evaluate(b)
@@ -63,6 +63,14 @@ def _curvature(inputs: Array, p: Array, weights: Array) -> Array:
     for a, b in combinations_with_replacement(range(logits), 2):
         # The floor keeps the matrix regular when every row is predicted with certainty.
         spread = p[a] * (1 - p[a]) + 1e-12 if a == b else p[a] * p[b]
-        scaled = inputs * np.sqrt(spread * weights)
-        blocks[a, :, b] = blocks[b, :, a] = (1 if a == b else -1) * (scaled @ scaled.T)
+        blocks[a, :, b] = blocks[b, :, a] = (1 if a == b else -1) * _gram(inputs, spread * weights)
     return blocks.reshape(logits * width, logits * width)
+
+
+def _gram(inputs: Array, weights: Array) -> Array:
+    """`inputs @ diag(weights) @ inputs.T`. BLAS's symmetric product pays only for many inputs."""
+    if len(inputs) > 50:
+        scaled = inputs * np.sqrt(weights)
+        return np.asarray(scaled @ scaled.T)
+    parts = slabs(len(weights), len(inputs))
+    return np.asarray(sum((inputs[:, at] * weights[at]) @ inputs[:, at].T for at in parts))

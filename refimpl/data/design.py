@@ -63,7 +63,7 @@ def fit_scaling(values: Array) -> tuple[Array, Array]:
 
 def standardise(values: Array, centre: Array, factor: Array) -> Array:
     """`(values - centre) * factor`."""
-    z: Array = values - centre
+    z: Array = np.subtract(values, centre, order="F")
     with np.errstate(over="ignore"):
         z *= factor
     return z

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..limits import slabs
 from ..records import Array
 from .distance import embed
 from .space import Space
@@ -19,26 +20,25 @@ def kmeans(
 
     With `sample`, the centres are fitted to that many of the rows.
     """
-    points = embed(space.points(rows), space.categorical)[0]
-    known = ~np.isnan(points)
-    mean = np.where(known, points, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-    points = np.where(known, points - mean, 0)
-    points /= np.abs(points).max() or 1
-    extended = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
-    cluster = _closest(
-        extended, _centres(extended[rng.permutation(len(rows))[:sample]], count, rng)
-    )
+    axes = embed(space.points(rows), space.categorical)[0].T
+    known = ~np.isnan(axes)
+    mean = axes.sum(axis=1, where=known) / np.maximum(known.sum(axis=1), 1)
+    axes = np.where(known, axes - mean[:, None], 0)
+    extended = np.ones((len(axes) + 1, len(rows)), dtype=np.float32)
+    extended[:-1] = axes / (np.abs(axes).max() or 1)
+    some = extended.take(rng.choice(len(rows), min(sample or len(rows), len(rows)), replace=False), axis=1)
+    cluster = _closest(extended, _centres(some, count, rng))
     # Only repeated rows leave clusters empty; each of those takes a spare row.
-    used, first = np.unique(cluster, return_index=True)
-    spare = rng.permutation(np.delete(np.arange(len(cluster)), first))
-    cluster[spare[: count - len(used)]] = np.delete(np.arange(count), used)
+    if len(empty := np.flatnonzero(np.bincount(cluster, minlength=count) == 0)):
+        _, first = np.unique(cluster, return_index=True)
+        cluster[rng.permutation(np.delete(np.arange(len(rows)), first))[: len(empty)]] = empty
     return cluster
 
 
 def _centres(extended: Array, count: int, rng: np.random.Generator) -> Array:
-    """Lloyd's iterations, on points with a last column of ones."""
-    axes = extended[:, :-1].T.astype(float, order="C")
-    centres = axes.T[_spread_out(extended, count, rng)]
+    """Lloyd's iterations, on axes x points with a last row of ones."""
+    axes = extended[:-1].astype(float)
+    centres = axes.T[_spread_out(extended[:-1], count, rng)]
     settled = TOLERANCE * axes.var(axis=1).mean()
     for _ in range(MAX_STEPS):
         cluster = _closest(extended, centres)
@@ -50,21 +50,23 @@ def _centres(extended: Array, count: int, rng: np.random.Generator) -> Array:
     return np.asarray(centres)
 
 
-def _spread_out(extended: Array, count: int, rng: np.random.Generator) -> list[int]:
+def _spread_out(axes: Array, count: int, rng: np.random.Generator) -> list[int]:
     """Each further centre is drawn in proportion to its squared distance from the others."""
-    axes = extended[:, :-1].T.copy()
     norms = np.einsum("ij,ij->j", axes, axes)
-    chosen, away = [int(rng.integers(len(norms)))], np.full(len(norms), np.inf, dtype=np.float32)
+    chosen, away = [int(rng.integers(len(norms)))], np.full(len(norms), np.inf)
     for u in rng.random(count - 1):
         last = chosen[-1]
         np.minimum(away, np.abs(norms + norms[last] - 2 * axes[:, last] @ axes), out=away)
-        running = away.cumsum(dtype=float)
+        running = away.cumsum()
         chosen.append(int(running.searchsorted(u * running[-1])))
     return chosen
 
 
 def _closest(extended: Array, centres: Array) -> Array:
-    terms = np.vstack([centres.T, -(centres**2).sum(axis=1) / 2]).astype(np.float32)
-    step = max(64, 2**17 // len(centres))
-    blocks = (extended[at : at + step] @ terms for at in range(0, len(extended), step))
-    return np.concatenate([block.argmax(axis=1) for block in blocks])
+    terms = np.column_stack([centres, -(centres**2).sum(axis=1) / 2]).astype(np.float32)
+    index = np.arange(len(terms), dtype=np.min_scalar_type(len(terms)))[:, None]
+    cluster = np.empty(extended.shape[1], dtype=np.intp)
+    for part in slabs(len(cluster), len(terms), least=256):
+        scores = terms @ extended[:, part]
+        cluster[part] = ((scores == scores.max(axis=0)) * index).max(axis=0)  # argmax is slower
+    return cluster

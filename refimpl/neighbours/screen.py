@@ -78,7 +78,9 @@ def candidates(
                     due = max(due, 2 * held)
                     if held > memory // 128 and len(batch) > 1:
                         return None
-        query, point, _, _ = _narrowed(found, reach, k)
+        if held > 1.5 * k * len(batch):
+            found = [_narrowed(found, reach, k)]
+        query, point = (np.concatenate([part[i] for part in found]) for i in (0, 1))
         return sorted_pairs(batch.take(query), point)
 
     # Queries that lie together visit the same buckets, so they go into the same batch.

@@ -7,7 +7,8 @@ another class, the second the same for what remains, and the last the rest. A ro
 
 import numpy as np
 
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, take_rows
+from ..data.duplicates import distinct_rows
 from ..errors import check_count, check_number
 from ..randomness import Rng
 from ..records import Array
@@ -32,6 +33,7 @@ def prowsyn(
 
     def plan(task: Task) -> Interpolated:
         others, left = np.delete(np.arange(len(data)), task.rows), task.rows
+        others = others[distinct_rows(take_rows(data.encoded, others))[0]]  # twins add nothing
         layers: list[Array] = []
         while len(left) and len(layers) < levels - 1:
             layers.append(np.flatnonzero(np.bincount(task.space.near(others, left, k)[0].ravel())))
