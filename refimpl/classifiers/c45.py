@@ -10,11 +10,13 @@ import numpy as np
 
 from ..data.align import as_trained
 from ..data.dataset import Dataset
+from ..data.duplicates import merge_duplicates
 from ..data.schema import Schema
 from ..errors import check_number
 from ..randomness import Rng
 from ..records import Array, record
 from .c45_grow import grow, prune
+from .c45_split import arrange
 
 
 @record
@@ -95,7 +97,8 @@ def fit_c45(
     check_number("min_rows", min_rows)
     check_number("confidence", confidence, most=0.5)
     data = as_trained(data)
-    root = grow(data, min_rows, midpoints=midpoints)
+    rows, (data, _, _) = len(data), merge_duplicates(data)
+    root = grow(data, arrange(data, rows), min_rows, midpoints=midpoints)
     nodes = [prune(root, data, confidence, raising=raising) if pruned else root]
     for node in nodes:  # breadth first: the list grows as it is read
         nodes.extend(node.children)

@@ -1,17 +1,21 @@
 """Growing and pruning a C4.5 tree. A row whose value is missing goes down every branch in part."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from statistics import NormalDist
 
 import numpy as np
 
 from ..data.dataset import Dataset
 from ..records import Array
-from .c45_split import SLACK, arrange, best_test
+from .c45_cuts import SLACK, Batch
+from .c45_split import Columns, best_tests
 
 MAX_DEPTH = 200
+BATCH = 2**15
+Counts = tuple[float, ...]
 
 
 @dataclass
@@ -20,45 +24,87 @@ class Node:
 
     rows: Array
     weights: Array
-    counts: list[float]
+    counts: Counts
     column: int = -1
     threshold: float = math.nan
     children: list["Node"] = field(default_factory=list)
 
-    def cost(self, of_leaf: Callable[[list[float]], float]) -> float:
+    def cost(self, of_leaf: Callable[[Counts], float]) -> float:
         """The sum of `of_leaf(counts)` over the leaves."""
         if not self.children:
             return of_leaf(self.counts)
         return sum([child.cost(of_leaf) for child in self.children])
 
 
-def grow(data: Dataset, least: float, *, midpoints: bool) -> Node:
-    """Split until nodes are pure or small, keeping only splits that lower the training error."""
-    sizes = np.array([-1 if c.levels is None else len(c.levels) for c in data.schema.columns])
-    columns = arrange(data.encoded, sizes, data.class_index, len(data.classes))
+def grow(data: Dataset, columns: Columns, least: float, *, midpoints: bool) -> Node:
+    """Split, a level at a time, until nodes are pure or small. Keep what lowers the error."""
+    root = _leaf(np.arange(len(data)), data.weights, data)
+    level = [root]
+    for _ in range(MAX_DEPTH):
+        level = [
+            n for n in level if sum(n.counts) >= 2 * least - SLACK and errors(n.counts) >= SLACK
+        ]
+        if not level:
+            break
+        for nodes in _batches(level, int(columns.starts[-1])):
+            for node, column, threshold in zip(
+                nodes, *best_tests(columns, _joined(nodes, data), least)
+            ):
+                if column >= 0:
+                    node.column, node.threshold = int(column), float(threshold)
+                    node.children = _divide(node, data)
+        level = [child for node in level for child in node.children]
 
-    def expand(node: Node, depth: int) -> Node:
-        small = sum(node.counts) < 2 * least - SLACK
-        if small or errors(node.counts) < SLACK or depth == MAX_DEPTH:
-            return node
-        if test := best_test(columns, node.rows, node.weights, least):
-            node.column, node.threshold = test
-            node.children = [expand(child, depth + 1) for child in _divide(node, data)]
-            if node.cost(errors) >= errors(node.counts) - 1e-3:
-                node.children = []
-            elif sizes[node.column] < 0 and not midpoints:
-                values = data.encoded[:, node.column]
-                node.threshold = float(np.where(values <= node.threshold, values, -np.inf).max())
-        return node
+    ordered = cache(lambda column: np.sort(data.encoded[:, column]))
 
-    return expand(_leaf(np.arange(len(data)), data.weights, data), 0)
+    def settle(node: Node) -> float:
+        """The errors of a subtree, which becomes a leaf unless it has fewer."""
+        as_leaf, as_tree = errors(node.counts), sum(map(settle, node.children))
+        if not node.children or as_tree >= as_leaf - 1e-3:
+            node.children = []
+            return as_leaf
+        if not midpoints and not math.isnan(node.threshold):
+            values = ordered(node.column)
+            node.threshold = float(values[values.searchsorted(node.threshold, "right") - 1]) + 0.0
+        return as_tree
+
+    settle(root)
+    return root
+
+
+def _batches(level: list[Node], levels: int) -> Iterator[list[Node]]:
+    """As many nodes at a time as fit in BATCH rows and counts; a larger one goes alone."""
+    nodes: list[Node] = []
+    held = 0
+    for node in level:
+        size = len(node.rows) + levels
+        if nodes and held + size > BATCH:
+            yield nodes
+            nodes, held = [], 0
+        nodes.append(node)
+        held += size
+    yield nodes
+
+
+def _joined(nodes: list[Node], data: Dataset) -> Batch:
+    rows, sizes = np.concatenate([n.rows for n in nodes]), np.array([len(n.rows) for n in nodes])
+    return Batch(
+        rows,
+        np.concatenate([node.weights for node in nodes]),
+        data.class_index.take(rows),
+        np.arange(len(nodes)).repeat(sizes),
+        sizes.cumsum() - sizes,
+        np.array([sum(node.counts) for node in nodes]),
+        len(data.classes),
+    )
 
 
 def prune(node: Node, data: Dataset, confidence: float, *, raising: bool) -> Node:
     """From the leaves up, prefer a leaf or the largest branch if it is estimated no worse."""
     z = NormalDist().inv_cdf(1 - confidence)
 
-    def estimate(counts: list[float]) -> float:
+    @cache
+    def estimate(counts: Counts) -> float:
         return errors(counts) + added_errors(sum(counts), errors(counts), confidence, z)
 
     def cut(node: Node) -> Node:
@@ -66,16 +112,16 @@ def prune(node: Node, data: Dataset, confidence: float, *, raising: bool) -> Nod
             return node
         node.children = [cut(child) for child in node.children]
         largest = max(reversed(node.children), key=lambda child: sum(child.counts))
-        as_tree, as_leaf = node.cost(estimate), estimate(node.counts)
         raised = _refill(largest, node, data) if raising else node
-        if as_leaf <= min(as_tree, raised.cost(estimate)) + 0.1:
+        as_tree, as_raised = node.cost(estimate), raised.cost(estimate)
+        if estimate(node.counts) <= min(as_tree, as_raised) + 0.1:
             return Node(node.rows, node.weights, node.counts)
-        return cut(raised) if raising and raised.cost(estimate) <= as_tree + 0.1 else node
+        return cut(raised) if raising and as_raised <= as_tree + 0.1 else node
 
     return cut(node)
 
 
-def errors(counts: list[float]) -> float:
+def errors(counts: Counts) -> float:
     """The weight that a leaf misclassifies."""
     return sum(counts) - max(counts)
 
@@ -96,7 +142,7 @@ def added_errors(n: float, e: float, confidence: float, z: float) -> float:
 
 def _leaf(rows: Array, weights: Array, data: Dataset) -> Node:
     counts = np.bincount(data.class_index.take(rows), weights, len(data.classes))
-    return Node(rows, weights, counts.tolist())
+    return Node(rows, weights, tuple(counts.tolist()))
 
 
 def _divide(node: Node, data: Dataset) -> list[Node]:
@@ -107,9 +153,10 @@ def _divide(node: Node, data: Dataset) -> list[Node]:
         masks = [values <= node.threshold, values > node.threshold]
     else:
         masks = [values == code for code in range(len(levels))]
+    places = [mask.nonzero()[0] for mask in masks]
+    if sum(map(len, places)) == len(values):
+        return [_leaf(node.rows.take(at), node.weights.take(at), data) for at in places]
     missing = np.isnan(values)
-    if not missing.any():
-        return [_leaf(node.rows[mask], node.weights[mask], data) for mask in masks]
     sizes = np.array([node.weights @ mask for mask in masks])
     shares = sizes / sizes.sum() if sizes.any() else np.full(len(masks), 1 / len(masks))
     parts = [node.weights * (mask + share * missing) for mask, share in zip(masks, shares)]

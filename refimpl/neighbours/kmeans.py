@@ -26,7 +26,9 @@ def kmeans(
     axes = np.where(known, axes - mean[:, None], 0)
     extended = np.ones((len(axes) + 1, len(rows)), dtype=np.float32)
     extended[:-1] = axes / (np.abs(axes).max() or 1)
-    some = extended.take(rng.choice(len(rows), min(sample or len(rows), len(rows)), replace=False), axis=1)
+    some = extended.take(
+        rng.choice(len(rows), min(sample or len(rows), len(rows)), replace=False), axis=1
+    )
     cluster = _closest(extended, _centres(some, count, rng))
     # Only repeated rows leave clusters empty; each of those takes a spare row.
     if len(empty := np.flatnonzero(np.bincount(cluster, minlength=count) == 0)):

@@ -46,6 +46,15 @@ def test_equals_the_row_by_row_oracle(seed, counts, gaps, least, confidence, rai
     assert_allclose(model.probabilities(queries), expected, atol=1e-12)
 
 
+@pytest.mark.parametrize("batch", [1, 60])
+def test_the_tree_is_the_same_however_nodes_are_batched(monkeypatch, batch):
+    data = mixed((300, 200, 100), 0, 0.1)
+    whole = ri.fit_c45(data, pruned=False)
+    monkeypatch.setattr(c45_grow, "BATCH", batch)
+    assert len(whole.column) > 50
+    assert as_tuples(ri.fit_c45(data, pruned=False)) == as_tuples(whole)
+
+
 def test_prints_as_a_tree():
     rows = [["a", 1]] * 6 + [["a", 5]] * 6 + [["b", 1]] * 20 + [["b", 5]] * 5
     model = ri.fit_c45(
