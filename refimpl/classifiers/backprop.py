@@ -51,13 +51,16 @@ def forward(layers: Layers, inputs: Array) -> tuple[Array, Array]:
     first, second, bias = layers
     hidden = first @ inputs
     np.tanh(hidden, out=hidden)
-    return hidden, second @ hidden + bias
+    logits = second @ hidden
+    logits += bias
+    return hidden, logits
 
 
 def backward(layers: Layers, inputs: Array, targets: Array, weights: Array, out: Layers) -> Array:
     """Write the gradient of the weighted cross-entropy into `out`, and return the logits."""
     hidden, logits = forward(layers, inputs)
-    error = later_classes(logits) - targets
+    error = later_classes(logits)
+    error -= targets
     error *= weights[:, None]
     np.matmul(error, hidden.swapaxes(1, 2), out=out[1])
     np.add.reduce(error, axis=2, keepdims=True, out=out[2])
@@ -93,16 +96,14 @@ def train(
     totals, batches = weights.sum(axis=1, keepdims=True), -(-rows // batch)
     first, second, _ = as_layers(decay, *shape)
     first[..., 1:] = second[:] = how.ridge / totals[..., None]
-    # Single precision is twice as quick.
-    parts = [part.astype(np.float32) for part in (inputs, targets, weights * (batches / totals))]
+    parts = _in_runs([inputs, targets, weights * (batches / totals)], max(1, batch // 64), rng)
+    runs, rows = parts[0].shape[-2], parts[0][0, 0].size
     logits = np.empty((stack, shape[2], rows), dtype=np.float32)
     curve, active, step = np.full((epochs, stack), np.nan), np.ones((stack, 1), dtype="f4"), 0
     for epoch in range(epochs):
-        order = rng.permutation(rows)
-        x, t, w = (part.take(order, axis=-1) for part in parts)
-        pace = active * np.float32(
-            how.rate * (1 - epoch / epochs)
-        )  # falling, so that noise dies out
+        order = rng.permutation(runs)
+        x, t, w = (part.take(order, axis=-2).reshape(*part.shape[:-2], rows) for part in parts)
+        pace = active * np.float32(how.rate * (1 - epoch / epochs))  # so that noise dies out
         for b in range(batches):
             part = slice(b * rows // batches, (b + 1) * rows // batches)
             logits[..., part] = backward(layers, x[..., part], t[..., part], w[:, part], slopes)
@@ -116,6 +117,18 @@ def train(
             if not active.any():
                 break
     return as_layers(flat.astype(float), *shape), curve[: epoch + 1]
+
+
+def _in_runs(parts: list[Array], run: int, rng: np.random.Generator) -> list[Array]:
+    """The rows shuffled into runs, which later shuffles move whole, as that is far quicker.
+
+    Rows without weight fill up the last run. Single precision is twice as quick again.
+    """
+    rows = parts[0].shape[-1]
+    order = np.resize(rng.permutation(rows), (-(-rows // run), run))
+    inputs, targets, weights = (part.astype(np.float32).take(order, axis=-1) for part in parts)
+    weights.reshape(len(weights), -1)[:, rows:] = 0
+    return [inputs, targets, weights]
 
 
 def progress(curve: Array, window: int) -> Array:

@@ -108,12 +108,12 @@ def test_adam_forgets_at_the_papers_rates():
 def test_each_epoch_shows_each_row_once(monkeypatch):
     seen = []
 
-    def spy(layers, inputs, *rest):
-        seen.append(inputs[0, 1])
-        return backward(layers, inputs, *rest)
+    def spy(layers, inputs, targets, weights, out):
+        seen.append(inputs[0, 1, weights[0] > 0])
+        return backward(layers, inputs, targets, weights, out)
 
     monkeypatch.setattr("refimpl.classifiers.backprop.backward", spy)
-    for rows, batches in ((75, 10), (320, 16), (20_000, 20)):
+    for rows, batches in ((75, 10), (320, 16), (20_003, 20)):
         seen.clear()
         x, y = blobs((rows - 15, 15))
         ri.fit_mlp(ri.dataset(x, y), epochs=1, rng=0)
