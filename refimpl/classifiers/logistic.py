@@ -7,7 +7,7 @@ from ..data.schema import Schema
 from ..errors import InputError, check_number
 from ..randomness import Rng
 from ..records import Array, record
-from .model import over_all_classes, present_classes
+from .model import in_slabs, over_all_classes, present_classes
 from .newton import logistic_regression
 from .softmax import from_logits, with_ones
 
@@ -26,8 +26,12 @@ class Logistic:
     converged: bool
 
     def probabilities(self, encoded: Array) -> Array:
-        logits = self.coefficients[:, 1:] @ self.design(encoded).T + self.coefficients[:, :1]
-        return over_all_classes(from_logits(logits), self.present, self.schema)
+        p = in_slabs(self._present_classes, encoded, len(self.design.source))
+        return over_all_classes(p, self.present, self.schema)
+
+    def _present_classes(self, encoded: Array) -> Array:
+        intercepts, slopes = self.coefficients[:, :1], self.coefficients[:, 1:]
+        return from_logits(intercepts + slopes @ self.design(encoded).T)
 
 
 def fit_logistic(data: Dataset, *, ridge: float = 1.0, rng: Rng = None) -> Logistic:

@@ -15,7 +15,7 @@ from ..data.schema import Schema
 from ..randomness import Rng, generator
 from ..records import Array, record
 from .backprop import Layers, Training, forward, progress, train
-from .model import over_all_classes, present_classes
+from .model import in_slabs, over_all_classes, present_classes
 from .softmax import from_logits, with_ones
 
 SETTLED = 0.02  # the most by which the last tenth of the epochs may still lower the loss
@@ -40,8 +40,12 @@ class Mlp:
         return self.first[None], self.second[None], self.bias[None, :, None]
 
     def probabilities(self, encoded: Array) -> Array:
+        p = in_slabs(self._present_classes, encoded, max(self.first.shape))
+        return over_all_classes(p, self.present, self.schema)
+
+    def _present_classes(self, encoded: Array) -> Array:
         _, logits = forward(self.layers, with_ones(self.design(encoded)))
-        return over_all_classes(from_logits(logits[0]), self.present, self.schema)
+        return from_logits(logits[0])
 
 
 def fit_mlp(

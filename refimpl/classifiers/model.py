@@ -9,6 +9,7 @@ from ..data.align import encode, recode
 from ..data.dataset import Dataset
 from ..data.schema import Schema, label_array
 from ..errors import InputError
+from ..limits import slabs
 from ..records import Array
 
 
@@ -59,9 +60,9 @@ def _checked(model: Model, encoded: Array) -> Array:
     if len(encoded) == 0:
         return np.empty(shape)
     p = np.asarray(model.probabilities(encoded), dtype=float)
-    if p.shape != shape or not 0 <= p.min() <= p.max() <= 1 + 1e-6:
+    if p.shape != shape or not 0 <= p.min() <= (top := p.max()) <= 1 + 1e-6:
         raise InputError(f"the model must give probabilities in 0..1, of shape {shape}")
-    return np.asarray(np.minimum(p, 1)) if p.max() > 1 else p  # a sum can round to just over 1
+    return np.asarray(np.minimum(p, 1)) if top > 1 else p  # a sum can round to just over 1
 
 
 def model_notes(model: Model) -> tuple[str, ...]:
@@ -74,6 +75,14 @@ def present_classes(data: Dataset) -> tuple[Array, Array]:
     """The classes that have rows, and their 0/1 targets (those classes x rows)."""
     present = np.flatnonzero(data.counts)
     return present, (data.class_index == present[:, None]).astype(float)
+
+
+def in_slabs(classes_by_rows: Callable[[Array], Array], encoded: Array, each: int) -> Array:
+    """A function of rows, taken a slab at a time; it makes about `each` numbers for a row."""
+    parts = slabs(len(encoded), each, least=256)
+    if len(parts) < 2:
+        return classes_by_rows(encoded)
+    return np.hstack([classes_by_rows(encoded[part]) for part in parts])
 
 
 def over_all_classes(p: Array, present: Array, schema: Schema) -> Array:

@@ -10,7 +10,8 @@ from ..records import Array
 
 def softmax(scores: Array) -> Array:
     """exp(score), normalised over the classes."""
-    p: Array = np.exp(scores - scores.max(axis=-2, keepdims=True))
+    p: Array = scores - scores.max(axis=-2, keepdims=True)
+    np.exp(p, out=p)
     p /= p.sum(axis=-2, keepdims=True)
     return p
 
@@ -49,6 +50,6 @@ def _scores(logits: Array) -> Array:
 
 def with_ones(z: Array) -> Array:
     """Columns x rows, under a first row of ones that carries the intercept."""
-    inputs = np.ones((z.shape[1] + 1, len(z)))
-    inputs[1:] = z.T
+    inputs = np.empty((z.shape[1] + 1, len(z)))
+    inputs[0], inputs[1:] = 1, z.T
     return inputs

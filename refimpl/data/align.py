@@ -1,6 +1,7 @@
 """Rows put into the columns and codes of another schema: a model's, or a training set's."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,18 +20,22 @@ def as_trained(data: Dataset) -> Dataset:
     Every learner starts here, so a model knows nothing of rows that it was not given.
     """
     check_dataset(data)
-    columns = list(data.schema.columns)
+    columns, ranges = list(data.schema.columns), _ranges(data.encoded)
     for j, column in enumerate(columns):
-        if column.levels is not None:
-            size = len(column.levels)
-            seen = np.bincount(slots(data.encoded[:, j], size), minlength=size)
-            if not seen[:size].all():
-                levels = tuple(level for level, n in zip(column.levels, seen) if n)
-                columns[j] = replace(column, levels=levels)
+        if column.levels is None or (len(column.levels) == 2 and ranges[j, 0] < ranges[j, 1]):
+            continue
+        size = len(column.levels)
+        seen = np.bincount(slots(data.encoded[:, j], size), minlength=size)
+        if not seen[:size].all():
+            columns[j] = replace(column, levels=tuple(compress(column.levels, seen)))
     narrowed = replace(data.schema, columns=tuple(columns))
     encoded = recode(data.encoded, data.schema, narrowed)
-    ranges = np.array([np.fmin.reduce(encoded), np.fmax.reduce(encoded)]).T
+    ranges = ranges if encoded is data.encoded else _ranges(encoded)
     return replace(data, encoded=encoded, schema=replace(narrowed, ranges=ranges))
+
+
+def _ranges(encoded: Array) -> Array:
+    return np.array([np.fmin.reduce(encoded), np.fmax.reduce(encoded)]).T
 
 
 def recode(encoded: Array, source: Schema, wanted: Schema) -> Array:

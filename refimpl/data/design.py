@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..limits import check_size
+from ..limits import check_size, slabs
 from ..records import Array, record
 from .dataset import Dataset, real_rows
 from .values import sum_of_squares
@@ -47,18 +47,24 @@ def fit_design(data: Dataset) -> Design:
 
 def fit_scaling(values: Array) -> tuple[Array, Array]:
     """Each column's mean and 1 / standard deviation over its known values; 0 if it is constant."""
-    centre, count = values.mean(axis=0), len(values)
-    if np.isnan(centre).any():
-        known = ~np.isnan(values)
-        count = np.maximum(known.sum(axis=0), 1)
-        centre = np.where(known, values, 0).sum(axis=0) / count
-        deviations = np.where(known, values - centre, 0)
-    else:
-        deviations = values - centre
-    spread = np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / count)
+    centre, spread = np.empty((2, values.shape[1]))
+    for part in slabs(values.shape[1], len(values)):
+        centre[part], spread[part] = _mean_and_spread(values[:, part])
     # The mean of a constant column can be off by rounding, which is not spread.
     varies = spread > 1e-14 * np.abs(centre)
     return centre, np.divide(1, spread, out=np.zeros_like(spread), where=varies)
+
+
+def _mean_and_spread(values: Array) -> tuple[Array, Array]:
+    count = np.full(values.shape[1], len(values))
+    mean = values.sum(axis=0) / count
+    deviations = values - mean
+    for j in np.flatnonzero(np.isnan(mean)):
+        known = values[:, j].compress(~np.isnan(values[:, j]))
+        count[j] = max(len(known), 1)
+        mean[j] = known.sum() / count[j]
+        deviations[: len(known), j], deviations[len(known) :, j] = known - mean[j], 0
+    return mean, np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / count)
 
 
 def standardise(values: Array, centre: Array, factor: Array) -> Array:
@@ -75,11 +81,10 @@ def is_tame(z: Array) -> bool:
 
 
 def _expand(encoded: Array, source: Array, level: Array) -> Array:
-    indicators = np.flatnonzero(level >= 0)
-    if len(indicators) == 0:
-        return encoded
+    if len(source) == encoded.shape[1]:
+        return encoded  # the code of two levels is its own indicator
     columns = encoded.T[source]
-    for j in indicators:
+    for j in np.flatnonzero(np.bincount(source)[source] > 1):
         # 1 - |sign| is 1 at the level and 0 elsewhere, and keeps NaN.
         columns[j] = 1 - np.abs(np.sign(columns[j] - level[j]))
     return columns.T

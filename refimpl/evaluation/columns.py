@@ -1,6 +1,7 @@
 """What single columns say about the class: the simplest rival, and the usual sign of a leak."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -63,7 +64,7 @@ def relied_on(learner: Learner, splits: Splits) -> list[str]:
     def auc_shuffling(columns: list[int]) -> float:
         encoded = test.encoded.copy(order="F")
         encoded[:, columns] = rng.permutation(encoded[:, columns])
-        rows = Dataset(encoded, test.class_index, test.schema, test.weights, test.real)
+        rows = replace(test, encoded=encoded)
         return auc(test.class_index == rare, held_out_proba(model, rows)[:, rare])
 
     loss = auc_shuffling([]) - np.array([auc_shuffling([j]) for j in range(len(test.names))])

@@ -12,9 +12,7 @@ from ..data.dataset import Dataset
 from ..errors import listing
 from ..randomness import Rng
 from ..records import Array, record
-from ..samplers.learners import with_sampler
 from ..samplers.resampled import Sampler
-from ..settings import bind
 from .columns import GIVES_AWAY, column_aucs, relied_on
 from .grid import Result, run_grid
 from .jobs import Progress
@@ -105,9 +103,7 @@ def _column_remarks(
     if (value := max(value, alone[order[0]])) >= GIVES_AWAY:
         suspects = [names[j] for j in order if alone[j] >= GIVES_AWAY - 0.02]
         if not suspects:
-            learner = learners[top.classifier]
-            if top.is_balanced:
-                learner = with_sampler(bind(samplers[top.sampler], ratio=top.ratio), learner)
+            learner = top.learner(samplers, learners)
             suspects = relied_on(learner, splits) or [names[j] for j in order[:3]]
         lines.append(
             f"Likely leak: an AUC of {value:.3f} is near-perfect, and comes from "

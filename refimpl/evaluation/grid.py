@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, TypeVar
 from ..classifiers.model import Learner, decide
 from ..errors import InputError, SettingError, check_number
 from ..records import record
-from ..samplers.learners import fit_resampled
+from ..samplers.learners import fit_resampled, with_sampler
 from ..samplers.resampled import Sampler
-from ..settings import open_settings
+from ..settings import bind, open_settings
 from .cross_validation import Predictions, gather, predictions
 from .jobs import Progress, run_all
 from .methods import UNBALANCED
@@ -51,6 +51,13 @@ class Result:
         return (
             f"{self.classifier} with {self.method}" if self.sampler != "none" else self.classifier
         )
+
+    def learner(self, samplers: Mapping[str, Sampler], learners: Mapping[str, Learner]) -> Learner:
+        """What was fitted in this cell, given the methods of its grid."""
+        if not self.is_balanced:
+            return learners[self.classifier]
+        sampler = bind(samplers[self.sampler], ratio=self.ratio)
+        return with_sampler(sampler, learners[self.classifier])
 
 
 def run_grid(

@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..errors import InputError, check_choice
-from ..metrics.counts import Confusion, tally
+from ..metrics.counts import Confusion
 from ..metrics.probability import brier
 from ..metrics.ranking import auc, average_precision
 from ..records import Array, record
@@ -55,9 +55,8 @@ class Scores:
 
     def interval(self, metric: str) -> tuple[float, float]:
         """The 95% interval, within the values that the metric can take."""
-        low, high = np.clip(
-            self.estimate(metric).interval, -(metric == "mcc"), 1 + (metric == "brier")
-        )
+        name = metric_name(metric)
+        low, high = np.clip(self.estimate(name).interval, -(name == "mcc"), 1 + (name == "brier"))
         return float(low), float(high)
 
 
@@ -74,20 +73,26 @@ def score(splits: Splits, probabilities: Array, decided: Array, notes: tuple[str
     """All metrics, from repeats x rows x classes of probabilities and repeats x rows of calls."""
     y, positive = splits.scored.class_index, splits.data.schema.positive_index
     size, folds = probabilities.shape[2], splits.folds
-    counts = np.array(
-        [
-            [tally(y[fold == f], calls[fold == f], size) for f in range(folds)]
-            for fold, calls in zip(splits.fold, decided)
-        ]
-    )
-    estimates = [of_scores(name, splits, probabilities) for name in OF_SCORES]
-    estimates += [_of_counts(name, splits, counts) for name in OF_COUNTS]
+    repeat = np.arange(len(splits.fold))[:, None]
+    cell = ((repeat * folds + splits.fold) * size + y) * size + decided
+    counts = np.bincount(cell.ravel(), minlength=len(repeat) * folds * size * size)
+    counts = counts.reshape(-1, folds, size, size)  # a confusion table for each repeat and fold
+    held_out = [(key[0], splits.held_out(key)) for key in splits.keys]
+
+    def estimate(name: str) -> Estimate:
+        if positive is None and name in NEED_A_POSITIVE:
+            return over_folds(np.empty(0), 0)
+        if name in OF_COUNTS:
+            return _of_counts(name, splits, counts)
+        return _of_scores(name, splits, held_out, probabilities)
+
+    estimates = list(map(estimate, METRICS))
     line = [np.nan, np.nan]
     if positive is not None:
         line = np.mean([calibration(y == positive, p[:, positive]) for p in probabilities], axis=0)
     recalls = Confusion(counts.sum(axis=(0, 1)), splits.data.classes).recalls()
     return Scores(
-        **{name: estimate.value for name, estimate in zip(METRICS, estimates)},
+        **{name: found.value for name, found in zip(METRICS, estimates)},
         calibration_intercept=float(line[0]),
         calibration_slope=float(line[1]),
         recalls=recalls,
@@ -98,21 +103,21 @@ def score(splits: Splits, probabilities: Array, decided: Array, notes: tuple[str
     )
 
 
-def of_scores(name: str, splits: Splits, probabilities: Array) -> Estimate:
+def _of_scores(
+    name: str, splits: Splits, held_out: list[tuple[int, Array]], probabilities: Array
+) -> Estimate:
     """AUC, average precision or the Brier score. With more classes, each against the rest."""
     y, positive = splits.scored.class_index, splits.data.schema.positive_index
     measure = {"auc": auc, "average_precision": average_precision, "brier": brier}[name]
     classes = range(probabilities.shape[2]) if positive is None else [positive]
-    if positive is None and name in NEED_A_POSITIVE:
-        return over_folds(np.empty(0), 0)
 
     def value(rows: Array, p: Array) -> float:
-        each = [measure(y[rows] == c, p[rows, c]) for c in classes]
+        each = [measure(y.take(rows) == c, p[:, c][rows]) for c in classes]
         defined = [v for v in each if v == v] or [np.nan]
         return float(sum(defined) / (1 if name == "brier" else len(defined)))
 
     if splits.test is None:
-        values = np.array([value(splits.held_out(k), probabilities[k[0]]) for k in splits.keys])
+        values = np.array([value(rows, probabilities[repeat]) for repeat, rows in held_out])
         return over_folds(values[~np.isnan(values)], splits.test_over_train)
     if name == "auc" and positive is not None and splits.test.groups is None:
         return delong(y == positive, probabilities[0, :, positive])
@@ -123,8 +128,6 @@ def of_scores(name: str, splits: Splits, probabilities: Array) -> Estimate:
 
 def _of_counts(name: str, splits: Splits, counts: Array) -> Estimate:
     schema, pooled = splits.data.schema, counts.sum(axis=1)
-    if name in NEED_A_POSITIVE and schema.positive_index is None:
-        return over_folds(np.empty(0), 0)
     arguments = [splits.data.positive] if name in NEED_A_POSITIVE else []
 
     def without(repeat: int, f: int) -> float:

@@ -13,7 +13,6 @@ from ..data.dataset import Dataset
 from ..data.schema import Schema
 from ..randomness import Rng, root_seed, stream
 from ..records import Array, record
-from ..samplers.learners import with_sampler
 from .calibration import calibrated
 from .grid import run_grid
 from .methods import LEARNERS, SAMPLERS, named
@@ -87,9 +86,7 @@ def fit_best(
     fitted = [(r, r.scores) for r in results if r.scores]
     aucs = np.nan_to_num([scores.auc for _, scores in fitted])
     winner, scores = fitted[int((aucs >= aucs.max() - PRACTICALLY_SAME).argmax())]
-    learner = learners[winner.classifier]
-    if winner.is_balanced:
-        learner = with_sampler(balancers[winner.sampler], learner)
+    learner = winner.learner(balancers, learners)
     model = calibrated(learner(data, rng=stream(seed, 2)), data, scores.probabilities[0])
     held_out = model.adjust(scores.probabilities[0])
     return Selected(winner.sampler, winner.classifier, at_rule(model, data, held_out, rule))
