@@ -13,6 +13,7 @@ The rows in a state are a bit set, so a count is an AND and a population count.
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,8 @@ def k2(
         if (parent, child) in banned or order.index(parent) >= order.index(child):
             raise InputError(f"the required arc {parent} -> {child} is forbidden or out of order")
         parents[child].append(parent)
-    tried, gains = [], []
+    tried: list[int] = []
+    gains: list[float] = []
     for place, child in enumerate(order):
         chosen = parents[child]
         allowed = [v for v in sorted(order[:place]) if (v, child) not in banned and sizes[v] > 1]
@@ -70,11 +72,11 @@ def k2(
             if not (options := [v for v in allowed if v not in chosen and sizes[v] <= room]):
                 break
             gain = _gains(_cells(bits, child, chosen), [bits[v] for v in options], log_factorial)
-            tried += [(child, v, len(chosen)) for v in options]
-            gains += gain.tolist()
-            if gain.max() <= TIE:
+            tried += [n for v in options for n in (child, v, len(chosen))]
+            gains += gain
+            if (best := max(gain)) <= TIE:
                 break
-            chosen.append(options[int((gain >= gain.max() - TIE).argmax())])
+            chosen.append(next(v for v, rise in zip(options, gain) if rise >= best - TIE))
     trials = np.array(tried, dtype=np.intp).reshape(-1, 3)
     return Search(tuple(map(tuple, parents)), trials, np.array(gains))
 
@@ -100,21 +102,23 @@ def _cells(bits: list[Array], child: int, parents: Sequence[int]) -> Array:
     cells = bits[child][:, None]
     for parent in parents:
         cells = (cells[:, :, None] & bits[parent]).reshape(len(cells), -1, cells.shape[2])
-        cells = cells[:, cells.any(axis=(0, 2))]
+        cells = cells.compress(cells.any(axis=(0, 2)), axis=1)
     return cells
 
 
-def _gains(cells: Array, options: list[Array], log_factorial: Array) -> Array:
+def _gains(cells: Array, options: list[Array], log_factorial: Array) -> list[float]:
     """The rise in score from each option, all counted at once."""
     states, flat = np.concatenate(options), cells.reshape(-1, 1, cells.shape[2])
     counts = np.empty((len(flat), len(states)), dtype=np.intp)
     step = max(1, 2**16 // states.size)
     for at in range(0, len(flat), step):
-        counts[at : at + step] = np.bitwise_count(flat[at : at + step] & states).sum(2, dtype="u4")
+        ones = np.bitwise_count(flat[at : at + step] & states)
+        counts[at : at + step] = np.einsum("ijk->ij", ones, dtype="u4")
     counts = counts.reshape(*cells.shape[:2], len(states))
-    starts = np.cumsum([0] + [len(option) for option in options[:-1]])
-    after = np.add.reduceat(_score(counts, log_factorial), starts)
-    return np.asarray(after - _score(np.add.reduceat(counts, starts, axis=2), log_factorial))
+    starts = list(accumulate(map(len, options[:-1]), initial=0))
+    without = np.add.reduceat(counts, starts, axis=2)  # on the rows where the option is known
+    scores = _score(np.concatenate([counts, without], axis=2), log_factorial)
+    return list((np.add.reduceat(scores[: len(states)], starts) - scores[len(states) :]).tolist())
 
 
 def _prepare(codes: Any, sizes: Sequence[int] | None) -> tuple[list[Array], list[int], Array]:

@@ -5,7 +5,7 @@ Probabilities are Platt's sigmoid of the margin, fitted on the training margins 
 """
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from .smo import Solution, smo
 from .svm_start import OFFSET_SCALE, newton_start
 
 MAX_DEGREE = 10
+FEW_FEATURES = 200  # up to here, Newton steps are always cheap
 MOST_FEATURES = 700  # past this, Newton steps cost more than the SMO steps that they save
 
 Solver = Callable[[Array, Array, Array | None], Solution]
@@ -136,10 +137,14 @@ def solver(
     check_number("tolerance", tolerance)
     left, right = kernel.left(z), kernel.right(z)
     diagonal = kernel.of_products(np.einsum("ij,ji->i", left, right))
-    size, features = kernel.feature_count(z.shape[1]), None
-    if fast_start and size <= min(MOST_FEATURES, 4 * memory / (8 * len(z))):
-        features = kernel.features(z)
-        features[0] = OFFSET_SCALE
+    size = kernel.feature_count(z.shape[1])
+    can_start = fast_start and size <= min(MOST_FEATURES, 4 * memory / (8 * len(z)))
+
+    @cache
+    def features() -> Array:
+        result = kernel.features(z)
+        result[0] = OFFSET_SCALE
+        return result
 
     @lru_cache(maxsize=max(2, memory // (8 * len(z) + 256)))
     def row(i: int) -> Array:
@@ -147,8 +152,10 @@ def solver(
 
     def solve(signs: Array, bounds: Array, near: Array | None) -> Solution:
         start, scores = None, None
-        if features is not None:
-            start, scores = newton_start(features, signs, bounds, tolerance, near)
+        # SMO's steps grow with the smaller class and its bounds, Newton's cost with the features.
+        smaller = np.bincount(signs > 0, np.maximum(bounds, 1), 2).min()
+        if can_start and (near is not None or size <= max(FEW_FEATURES, 2 * smaller)):
+            start, scores = newton_start(features(), signs, bounds, tolerance, near)
         return smo(
             row, signs, bounds, start=start, scores=scores, diagonal=diagonal, tolerance=tolerance
         )

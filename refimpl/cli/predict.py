@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..io.new_rows import features_like
 from ..io.saved import load
 from ..io.write import sheet_columns, value_text, write_cells
+from ..records import Array
 from ..samplers.smoterand import reliability
 from . import options
 from .console import note
@@ -43,16 +44,17 @@ def run(args: Namespace) -> None:
     p = predict_proba(model, table)
     called = decide(model, p)
     shown = p[rows, called if schema.positive_index is None else schema.positive_index]
+    labels = [value_text(label, sheet.decimal) for label in schema.classes]
     added = {
-        "predicted": [schema.classes[c] for c in called],
-        "probability": [float(f"{v:.6g}") for v in shown],
-        "reliability": reliability(shown).round(6).tolist(),
+        "predicted": [labels[c] for c in called.tolist()],
+        "probability": _cells(shown, sheet.decimal),
+        "reliability": _cells(reliability(shown), sheet.decimal),
     }
     columns = sheet_columns(sheet, rows.tolist())
     for name, values in added.items():
         while name in sheet.names:
             name = f"new_{name}"
-        columns.append([name] * bool(sheet.header) + [value_text(v, sheet.decimal) for v in values])
+        columns.append([name] * bool(sheet.header) + values)
     write_cells(args.output, columns, sheet.delimiter)
     whose = (
         "the predicted class"
@@ -60,3 +62,7 @@ def run(args: Namespace) -> None:
         else repr(schema.classes[schema.positive_index])
     )
     note([f"probability is that of {whose}", *(d.message for d in changes)])
+
+
+def _cells(values: Array, decimal: str | None) -> list[str]:
+    return [f"{value:.6g}".replace(".", decimal or ".") for value in values.tolist()]

@@ -21,6 +21,7 @@ from .sheet import Cells
 
 NEWLINE, QUOTE, SPACE = b'\n" '
 THREADS = 2  # more would only wait for the interpreter
+Texts = list[list[str]]
 
 
 class _Irregular(Exception):
@@ -31,37 +32,41 @@ def plain_columns(
     blocks: Sequence[str], layout: Layout, as_text: list[bool]
 ) -> tuple[list[Cells], Sequence[int]] | None:
     """The columns (floats where the first rows hold numbers, else text) and each row's line."""
-    distinct = [set(cells) for cells in zip(*layout.sample)]
-    is_text = np.array([wanted or not _are_numbers(c) for c, wanted in zip(distinct, as_text)])
+    distinct = [set(cells) for cells in zip(*layout.sample)][: layout.width]
+    is_text = np.array(
+        [wanted or not _are_numbers(c) for c, wanted in zip(distinct, as_text)], bool
+    )
     has_commas = any(DECIMAL_COMMA.fullmatch(c) for cells in distinct for c in cells if "," in c)
-    if is_text.all() or has_commas or layout.delimiter == " " or sys.byteorder != "little":
+    is_text |= has_commas  # beside decimal commas, a point may separate thousands
+    if not distinct or layout.delimiter == " " or sys.byteorder != "little":
         return None
     try:
-        table, texts = _read(blocks, layout, is_text)
+        table, by_block = _read(blocks, layout, is_text)
     except _Irregular:
         return None
-    width, nth = int(is_text.sum()), np.cumsum(is_text) - 1
-    columns = [texts[nth[j] :: width] if is_text[j] else table[j] for j in range(layout.width)]
+    texts = (list(chain(*parts)) for parts in zip(*by_block))
+    numbers = iter(table)
+    columns: list[Cells] = [next(texts) if wanted else next(numbers) for wanted in is_text]
     return columns, range(layout.start + 1, layout.start + table.shape[1] + 1)
 
 
-def _read(blocks: Sequence[str], layout: Layout, is_text: Array) -> tuple[Array, list[str]]:
-    """The numbers (columns x rows), and the text cells row by row."""
+def _read(blocks: Sequence[str], layout: Layout, is_text: Array) -> tuple[Array, list[Texts]]:
+    """The numeric columns x rows, and each block's text columns."""
     *titles, first = blocks[0].split("\n", layout.start)
     if len(titles) < layout.start or not first:
         raise _Irregular
     blocks = [first, *blocks[1:]]
     counts = [int(np.count_nonzero(_bytes(block) == NEWLINE)) for block in blocks]
     check_size(sum(counts), layout.width)
-    table = np.empty((layout.width, sum(counts)))
+    table = np.empty((np.count_nonzero(~is_text), sum(counts)))
     places = np.split(table, np.cumsum(counts)[:-1], axis=1)
     read = partial(_read_block, ord(layout.delimiter), is_text)
     if len(blocks) <= THREADS:
-        return table, list(chain(*map(read, blocks, places)))
+        return table, list(map(read, blocks, places))
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(THREADS) as pool:
-        return table, list(chain(*pool.map(read, blocks, places)))
+        return table, list(pool.map(read, blocks, places))
 
 
 def _are_numbers(cells: set[str]) -> bool:
@@ -73,25 +78,35 @@ def _bytes(text: str) -> Array:
     return np.frombuffer(text.encode(), dtype=np.uint8)
 
 
-def _read_block(delimiter: int, is_text: Array, block: str, out: Array) -> list[str]:
-    """Put the numbers in `out`, and return the text cells."""
-    raw = _bytes("0" * MARGIN + block)
-    starts, ends = _cut(raw, block, delimiter, *out.shape)
-    first, last = starts.reshape(-1, len(out)), ends.reshape(-1, len(out))
-    texts = _texts(raw, first[:, is_text].ravel(), last[:, is_text].ravel())
-    first[:, is_text] = last[:, is_text]  # from here on they count as empty
+def _read_block(delimiter: int, is_text: Array, block: str, out: Array) -> Texts:
+    """Put the numeric columns in `out`, and return the others."""
+    raw, width, rows = _bytes("0" * MARGIN + block), len(is_text), out.shape[1]
+    starts, ends = (at.reshape(rows, width) for at in _cut(raw, block, delimiter, width, rows))
+    doubtful = ~_is_filled(raw, starts[:, 0], ends[:, 0])
+    if not _is_filled(raw, starts[doubtful], ends[doubtful]).any(axis=1).all():
+        raise _Irregular  # perhaps a line of separators alone, which is no row
+    texts = _texts(raw, starts.T[is_text].ravel(), ends.T[is_text].ravel())
+    if is_text.any():
+        starts, ends = starts.compress(~is_text, axis=1), ends.compress(~is_text, axis=1)
+    if len(out):
+        out[:] = _numbers(raw, starts.ravel(), ends.ravel()).reshape(rows, -1).T
+    return [texts[at : at + rows] for at in range(0, len(texts), rows)]
+
+
+def _is_filled(raw: Array, starts: Array, ends: Array) -> Array:
+    """Whether each cell starts with a visible ASCII character."""
+    return np.asarray((starts < ends) & (raw.take(starts).view(np.int8) > SPACE))
+
+
+def _numbers(raw: Array, starts: Array, ends: Array) -> Array:
     values, odd = numerals(raw, starts, ends)
     rest = np.flatnonzero(odd)
     values[rest] = np.nan
     rest = rest[starts[rest] < ends[rest]]
-    numbers = plain_numbers(_texts(raw, starts[rest], ends[rest]))
-    if numbers is None:
+    if (numbers := plain_numbers(_texts(raw, starts[rest], ends[rest]))) is None:
         raise _Irregular
     values[rest] = numbers
-    out[:] = values.reshape(-1, len(out)).T
-    if np.isnan(out).all(axis=0).any():
-        raise _Irregular  # perhaps a line of separators alone, which is no row
-    return texts
+    return values
 
 
 def _cut(raw: Array, block: str, delimiter: int, width: int, rows: int) -> tuple[Array, Array]:
@@ -105,6 +120,9 @@ def _cut(raw: Array, block: str, delimiter: int, width: int, rows: int) -> tuple
     starts = np.append(MARGIN - 1, ends[:-1]) + 1
     if " " in block:
         starts += raw.take(starts) == SPACE
+        if (raw.take(starts) == SPACE).any():
+            filled = np.flatnonzero(raw != SPACE)
+            starts = filled.take(filled.searchsorted(starts))
     if len(quotes):
         quoted = (raw.take(starts) == QUOTE) & (raw.take(ends - 1) == QUOTE) & (ends - starts > 1)
         if 2 * np.count_nonzero(quoted) != len(quotes):

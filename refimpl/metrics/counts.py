@@ -62,11 +62,6 @@ def _ratio(part: Any, whole: Any) -> Array:
     return np.asarray(part / np.where(whole == 0, np.nan, whole))
 
 
-def tally(true: Array, predicted: Array, size: int) -> Array:
-    """The confusion counts of class indices."""
-    return np.bincount(true * size + predicted, minlength=size * size).reshape(size, size)
-
-
 def confusion(y: Any, predicted: Any) -> Confusion:
     """Confusion counts over the labels that occur in either argument."""
     y, predicted = paired(y, predicted, "predicted")
@@ -82,7 +77,9 @@ def confusion(y: Any, predicted: Any) -> Confusion:
     classes = factorise(have + guessed)
     place = classes[0].astype(np.intp)
     rows, columns = place[true.astype(np.intp)], place[len(have) + guess.astype(np.intp)]
-    return Confusion(tally(rows, columns, len(classes[1])), classes[1])
+    size = len(classes[1])
+    counts = np.bincount(rows * size + columns, minlength=size * size)
+    return Confusion(counts.reshape(size, size), classes[1])
 
 
 def accuracy(y: Any, predicted: Any) -> float:

@@ -9,6 +9,7 @@ from numpy.testing import assert_equal
 
 import refimpl as ri
 from refimpl.io import delimited, files
+from refimpl.io.formats import read_sheet
 from refimpl.io.layout import find_layout
 from refimpl.io.numerals import MARGIN, numerals
 from refimpl.io.plain import plain_columns
@@ -55,19 +56,35 @@ def test_numerals_beside_the_midpoint_of_two_floats_round_the_right_way():
 
 def outcome(path):
     try:
+        written = read_sheet(path, as_text=True)
         data = ri.read_table(path, categorical=["site"])
     except ri.InputError as error:
         return str(error)
-    return ri.to_columns(data), data.notes
+    return ri.to_columns(data), data.notes, written.columns, list(written.lines)
 
 
 ODD_NUMBERS = ["", " ", "NA", "?", "nan", " 1.5", "1.5 ", '"2"', ' "2"', "1e3", "1_0", "<5", '2"']
-ODD_TEXTS = ["", "é", '"a,b"', ' "a,b"', '"a""b"', '"a\nb"', 'a"b', '"a"b', '"a', "a,b", " a"]
+ODD_TEXTS = [
+    "",
+    "é",
+    '"a,b"',
+    ' "a,b"',
+    '"a""b"',
+    '"a\nb"',
+    'a"b',
+    '"a"b',
+    '"a',
+    "a,b",
+    "  a ",
+    "\t",
+]
 lines = st.tuples(
     st.sampled_from(["7.25", "-3", *ODD_NUMBERS]),
     st.sampled_from(["a", '"b"', *ODD_TEXTS]),
     st.sampled_from(["0", "1", ""]),
-).map(",".join) | st.sampled_from(["", " ", ",,", "1,a", "1,a,0,", "1,a\n0,1,a,0"])
+).map(",".join) | st.sampled_from(
+    ["", " ", ",,", " ,\t,\u00a0", '"","",""', "1,a", "1,a,0,", "1,a\n0,1,a,0"]
+)
 TOP = "dose,site,ill\n" + "".join(f"{i / 8},{'ab'[i % 2]},{i % 3 % 2}\n" for i in range(210))
 
 
