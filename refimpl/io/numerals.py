@@ -8,10 +8,12 @@ import numpy as np
 
 from ..records import Array
 
-MARGIN = 24  # the longest numeral; the bytes must have as many before the first
+LONGEST = 24  # characters of a numeral; there must be at least as many bytes
 ZEROS, POINT = int.from_bytes(b"0" * 8), ord(".") ^ ord("0")
-# At MARGIN + n, the mask of a word's last n bytes.
-LAST_BYTES = np.array([0] * MARGIN + [2**64 - 2 ** (64 - 8 * n) for n in range(9)], dtype=np.uint64)
+# At LONGEST + n, the mask of a word's last n bytes.
+LAST_BYTES = np.array(
+    [0] * LONGEST + [2**64 - 2 ** (64 - 8 * n) for n in range(9)], dtype=np.uint64
+)
 TENS = np.array([float(10**n) for n in range(23)])  # the powers that a float holds exactly
 FIVES = np.array([5**n for n in range(23)], dtype=np.int64)
 
@@ -21,10 +23,14 @@ def numerals(raw: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     first = raw.take(starts)
     negative = first == ord("-")
     length = ends - starts - (negative | (first == ord("+")))
-    suffix, power = _exponents(raw, ends, length)
-    digits, decimals, odd = _digits(raw, ends - suffix, length - suffix)
+    power: Array | int = 0
+    if (raw.take(ends[::17] - 4) | 32 == ord("e")).mean() > 0.03:  # a few can be left as odd
+        suffix, power = _exponents(raw, ends, length)
+        ends, length = ends - suffix, length - suffix
+    digits, decimals, odd = _digits(raw, ends, length)
     decimals -= power
     odd |= decimals.view(np.uint16) >= len(TENS)  # or below 0
+    decimals = decimals.astype(np.intp)
     # Both are exact up to 2**53, so the one rounding is that of the division.
     values = digits / TENS.take(decimals, mode="clip")
     if (is_long := digits > 2**53).any():
@@ -35,10 +41,8 @@ def numerals(raw: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     return values, odd
 
 
-def _exponents(raw: Array, ends: Array, length: Array) -> tuple[Array | int, Array | int]:
-    """The length and value of endings such as e-07, unless they are too rare to repay it."""
-    if (raw.take(ends[::17] - 4) | 32 == ord("e")).mean() < 0.03:
-        return 0, 0
+def _exponents(raw: Array, ends: Array, length: Array) -> tuple[Array, Array]:
+    """The length and the value of each ending such as e-07."""
     at = ends - 4
     e, sign, tens, ones = (raw[i:].take(at) for i in range(4))
     tens, ones = tens - ord("0"), ones - ord("0")
@@ -49,26 +53,30 @@ def _exponents(raw: Array, ends: Array, length: Array) -> tuple[Array | int, Arr
 
 def _digits(raw: Array, ends: Array, length: Array) -> tuple[Array, Array, Array]:
     """The digits as one whole number, how many of them are decimals, and which numerals are odd."""
-    span = min(max(8, -(-int(length.max()) // 8) * 8), MARGIN)
+    span = min(max(8, -(-int(length.max()) // 8) * 8), LONGEST)
     windows = np.ndarray(len(raw) - span + 1, f"V{span}", raw, strides=(1,))
-    loaded = windows[ends - span].view(np.uint64).reshape(len(ends), -1)
+    at = ends - span
+    early = at.searchsorted(0)  # these would start before the bytes do
+    at[:early] = 0
+    loaded = windows[at].view(np.uint64).reshape(len(ends), -1)
     words = np.bitwise_xor(loaded.T, ZEROS, order="C")  # words x numerals; a digit is now its value
     for word, later in zip(words, range(span - 8, -1, -8)):
-        word &= LAST_BYTES[MARGIN - later :].take(length, mode="clip")
+        word &= LAST_BYTES[LONGEST - later :].take(length, mode="clip")
     is_point = (words.view(np.uint8) == POINT).view(np.uint64)
-    odd = ((words.view(np.uint8) > 9).view(np.uint64) != is_point).any(axis=0) | (length > MARGIN)
+    points, fraction = np.bitwise_count(is_point), np.negative(is_point, out=is_point)
     # The decimals close the point's gap. That leaves a 0, whose place the next word takes.
-    fraction = -is_point
-    words ^= (words ^ words >> 8) & fraction
-    values, points, after = (
-        _eight_digits(words),
-        np.bitwise_count(is_point),
-        np.bitwise_count(fraction) // 8,
-    )
+    change = words >> 8
+    change ^= words
+    change &= fraction
+    words ^= change
+    odd = ((words.view(np.uint8).max(axis=0) > 9).view(np.uint64) != 0) | (length > LONGEST)
+    odd[:early] = True
+    values, after = _eight_digits(words), np.bitwise_count(fraction) // 8
     digits, decimals, seen = values[0], after[0], points[0]
     for i in range(1, len(words)):
         odd |= digits >= 2**64 // 10**8
-        digits = digits * (10**8 - 9 * 10**7 * points[i - 1].astype(np.uint32)) + values[i]
+        digits *= np.uint32(10**8) - np.uint32(9 * 10**7) * points[i - 1]
+        digits += values[i]
         decimals, seen = decimals + after[i] + 8 * seen - points[i - 1], seen + points[i]
     return digits, decimals.astype(np.int16), odd | (seen > 1) | (length <= seen)
 
@@ -88,5 +96,5 @@ def _places_off(near: Array, digits: Array, decimals: Array) -> tuple[Array, Arr
     fraction, shift = bits & 2**52 - 1, 1075 - (bits >> 52) - decimals
     # Both terms overflow, but their small difference does not.
     remainder = (digits.view(np.int64) << shift) - (fraction + 2**52) * fives
-    places = np.rint(remainder / fives).astype(np.int64)
+    places = np.rint(remainder.astype(float) / fives.astype(float)).astype(np.int64)
     return places, (shift < 0) | (fraction < 3) | (fraction > 2**52 - 3)

@@ -16,7 +16,7 @@ from ..limits import check_size
 from ..records import Array
 from .cells import DECIMAL_COMMA, is_missing, plain_numbers
 from .layout import Layout
-from .numerals import MARGIN, numerals
+from .numerals import LONGEST, numerals
 from .sheet import Cells
 
 NEWLINE, QUOTE, SPACE = b'\n" '
@@ -80,7 +80,7 @@ def _bytes(text: str) -> Array:
 
 def _read_block(delimiter: int, is_text: Array, block: str, out: Array) -> Texts:
     """Put the numeric columns in `out`, and return the others."""
-    raw, width, rows = _bytes("0" * MARGIN + block), len(is_text), out.shape[1]
+    raw, width, rows = _bytes(block.ljust(LONGEST)), len(is_text), out.shape[1]
     starts, ends = (at.reshape(rows, width) for at in _cut(raw, block, delimiter, width, rows))
     doubtful = ~_is_filled(raw, starts[:, 0], ends[:, 0])
     if not _is_filled(raw, starts[doubtful], ends[doubtful]).any(axis=1).all():
@@ -117,7 +117,7 @@ def _cut(raw: Array, block: str, delimiter: int, width: int, rows: int) -> tuple
         ends = ends[quotes.searchsorted(ends) % 2 == 0]
     if len(ends) != width * rows or (raw.take(ends[width - 1 :: width]) != NEWLINE).any():
         raise _Irregular
-    starts = np.append(MARGIN - 1, ends[:-1]) + 1
+    starts = np.append(-1, ends[:-1]) + 1
     if " " in block:
         starts += raw.take(starts) == SPACE
         if (raw.take(starts) == SPACE).any():

@@ -11,15 +11,15 @@ import refimpl as ri
 from refimpl.io import delimited, files
 from refimpl.io.formats import read_sheet
 from refimpl.io.layout import find_layout
-from refimpl.io.numerals import MARGIN, numerals
+from refimpl.io.numerals import LONGEST, numerals
 from refimpl.io.plain import plain_columns
 
 
 def read_at_once(cells):
     """The cells that were not too odd, after checking each against `float`, bit for bit."""
-    raw = np.frombuffer(("9" * MARGIN + ",".join(cells) + ",").encode(), dtype=np.uint8)
-    ends = MARGIN - 1 + np.cumsum([len(cell.encode()) + 1 for cell in cells])
-    values, odd = numerals(raw, np.append(MARGIN, ends[:-1] + 1), ends)
+    raw = np.frombuffer((",".join(cells) + ",").ljust(LONGEST).encode(), dtype=np.uint8)
+    ends = np.cumsum([len(cell.encode()) + 1 for cell in cells]) - 1
+    values, odd = numerals(raw, np.append(0, ends[:-1] + 1), ends)
     read = [cell for cell, skip in zip(cells, odd) if not skip]
     assert values[~odd].tobytes() == np.array([float(cell) for cell in read]).tobytes()
     return read
@@ -32,7 +32,7 @@ numeral = st.from_regex(r"[-+]?[0-9]{0,20}\.?[0-9]{0,22}([eE][-+][0-2][0-9])?", 
 @example(["", ".", "-", "-.", "e+01", "1.2.3", "1e+1x", "1e*01", "--1", "1234567.1234567.1"])
 @example(["18446744073709551616", "18446744073709551615", "9007199254740993", "-0", "-0.0"])
 def test_whatever_is_read_is_read_as_float_reads_it(cells):
-    read_at_once(cells)
+    read_at_once(cells + cells)  # the first few bytes are left to `float`
 
 
 @pytest.mark.parametrize("form", ["{!r}", "{:.1f}", "{:+.6f}", "{:.15g}", "{:.18e}", "{:.5E}"])
