@@ -12,6 +12,7 @@ from ..data.align import as_trained
 from ..data.dataset import Dataset
 from ..data.duplicates import merge_duplicates
 from ..data.schema import Schema
+from ..data.values import sum_of_squares
 from ..errors import check_number
 from ..randomness import Rng
 from ..records import Array, record
@@ -36,28 +37,31 @@ class Tree:
         speaks = np.where(size > 0, np.arange(len(size)), parent)  # an empty leaf's parent answers
         answer = self.counts[speaks] / np.maximum(size[speaks], 1e-300)[:, None]
         p = np.zeros((len(answer.T), len(encoded)))
-        pending: list[tuple[int, Array, Array | float]] = [(0, np.arange(len(encoded)), 1.0)]
+        for leaf, rows, share in self._arrivals(encoded, size):
+            for p_class, value in zip(p, answer[leaf].tolist()):
+                p_class[rows] = value if share is None else p_class.take(rows) + share * value
+        return np.asarray(np.minimum(p, 1, out=p).T)
+
+    def _arrivals(self, encoded: Array, size: Array) -> Iterator[tuple[int, Array, Array | None]]:
+        """Each leaf, the rows that reach it, and what share of each (None if all are whole)."""
+        has_gaps = np.isnan(sum_of_squares(encoded))
+        pending: list[tuple[int, Array, Array | None]] = [(0, np.arange(len(encoded)), None)]
         while pending:
             node, rows, share = pending.pop()
-            if self.column[node] < 0:
-                for p_class, value in zip(p, answer[node]):
-                    p_class[rows] += share * value
+            if (column := self.column[node]) < 0:
+                yield node, rows, share
                 continue
-            values = encoded[:, self.column[node]][rows]
-            missing, cut = np.isnan(values), self.threshold[node]
-            tests = (
-                [values <= cut, values > cut]
-                if cut == cut
-                else [values == b for b in range(self.branches[node])]
-            )
-            is_whole = isinstance(share, float) and not missing.any()
+            values, cut = encoded[:, column][rows], self.threshold[node]
+            levels = range(self.branches[node])
+            tests = [values <= cut, values > cut] if cut == cut else [values == b for b in levels]
+            if has_gaps and share is None and np.isnan(values).any():
+                share = np.ones(len(rows))
             for child, test in enumerate(tests, self.first_child[node]):
-                if not is_whole:  # a row whose value is missing goes down each branch in part
-                    part = share * (test + missing * size[child] / (size[node] or 1))
+                if share is not None:  # a row whose value is missing goes down each branch in part
+                    part = share * (test + np.isnan(values) * size[child] / (size[node] or 1))
                     test = part > 0
                 if len(goes := rows.compress(test)):
-                    pending.append((child, goes, share if is_whole else part.compress(test)))
-        return np.asarray(np.minimum(p, 1).T)
+                    pending.append((child, goes, None if share is None else part.compress(test)))
 
     def __str__(self) -> str:
         return "\n".join(self._lines(0, "")) if self.column[0] >= 0 else self._verdict(0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..errors import check_count
-from ..neighbours.space import space_of
+from ..neighbours.space import Space, space_of
 from ..randomness import Rng
 from ..records import Array
 from .resampled import Resampled, in_rarest, remove
@@ -19,12 +19,12 @@ def edited_nearest_neighbours(
 ) -> Resampled:
     """Remove each row whose k nearest hold more of some other class than of its own."""
     removable = ~in_rarest(data) | every_class
-    return remove(data, _outvoted(data, _neighbours(data, k, scale)) & removable)
+    return remove(data, _outvoted(data, _neighbours(space_of(data, scale=scale), k)) & removable)
 
 
 def all_knn(data: Dataset, *, k: int = 3, scale: bool = True, rng: Rng = None) -> Resampled:
     """Remove each row that is outvoted by its nearest 1, or 2, ... or k."""
-    removable, near = ~in_rarest(data), _neighbours(data, k, scale)
+    removable, near = ~in_rarest(data), _neighbours(space_of(data, scale=scale), k)
     outvoted = [_outvoted(data, near[:, : count + 1]) for count in range(k)]
     return remove(data, np.any(outvoted, axis=0) & removable)
 
@@ -33,8 +33,8 @@ def repeated_edited_nearest_neighbours(
     data: Dataset, *, k: int = 3, scale: bool = True, rng: Rng = None
 ) -> Resampled:
     """Edit until nothing changes."""
-    removable, near = ~in_rarest(data), _neighbours(data, k, scale)
-    space, gone = space_of(data, scale=scale), np.zeros(len(data), dtype=bool)
+    removable, space = ~in_rarest(data), space_of(data, scale=scale)
+    near, gone = _neighbours(space, k), np.zeros(len(data), dtype=bool)
     while (outvoted := _outvoted(data, near) & removable & ~gone).any():
         gone |= outvoted
         if np.count_nonzero(~gone) <= near.shape[1]:
@@ -48,16 +48,16 @@ def neighbourhood_cleaning(
     data: Dataset, *, k: int = 3, scale: bool = True, rng: Rng = None
 ) -> Resampled:
     """Edit, and also remove the neighbours that outvote a row of the rarest class."""
-    is_rare, near = in_rarest(data), _neighbours(data, k, scale)
+    is_rare, near = in_rarest(data), _neighbours(space_of(data, scale=scale), k)
     unwanted = _outvoted(data, near)
     unwanted[near[unwanted & is_rare]] = True
     return remove(data, unwanted & ~is_rare)
 
 
-def _neighbours(data: Dataset, k: int, scale: bool) -> Array:
+def _neighbours(space: Space, k: int) -> Array:
     check_count("k", k)
-    everyone = np.arange(len(data))
-    return space_of(data, scale=scale).neighbours(everyone, k, among=everyone)
+    everyone = np.arange(len(space.encoded))
+    return space.neighbours(everyone, k, among=everyone)
 
 
 def _outvoted(data: Dataset, near: Array) -> Array:

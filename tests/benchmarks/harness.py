@@ -43,12 +43,12 @@ class Timed:
 def best_times(sides):
     """Each side's least time. They take three turns, as a shared machine's speed drifts.
 
-    A side that times itself, or takes over 3 s, has one turn.
+    A side that times itself, or takes over 10 s, has one turn.
     """
     best = [turn(work) for work in sides]
     for _ in range(2):
         for i, work in enumerate(sides):
-            if best[i].seconds < 3 and not best[i].own:
+            if best[i].seconds < 10 and not best[i].own:
                 best[i] = min(best[i], turn(work), key=lambda timed: timed.seconds)
     return best
 

@@ -119,6 +119,7 @@ def cases():
     def as_good(ours, peer):
         return (np.subtract(ours, peer) > -0.04).all()
 
+    their_grid(GRIDS["quick"])  # the peer's workers start once, and are not charged for it
     for grid, names in GRIDS.items():
         label = f"mammography, 4 samplers x {len(names.split(','))} classifiers"
         jobs = 1 + (grid == "six")
