@@ -30,7 +30,7 @@ def run(args: Namespace) -> int:
     table = options.table_of(
         args, options.sheet_of(args, args.original, as_text=args.group), will_split=False
     )
-    lines = {"original": np.array(table.sheet.lines)[table.rows]}
+    lines = {"original": table.lines}
     resampled, lines["resampled"] = _read(args, args.resampled, table.data.schema)
     test = None
     if args.test:
@@ -46,9 +46,8 @@ def run(args: Namespace) -> int:
 def _read(args: Namespace, source: str, schema: Schema) -> tuple[tuple[Frame, Array], Array]:
     sheet = options.sheet_of(args, source, expected=schema.names)
     rows, codes, labels = labelled_rows(sheet, schema.target)
-    return (features_like(sheet, schema, rows), label_array(labels)[codes]), np.array(sheet.lines)[
-        rows
-    ]
+    x, y = features_like(sheet, schema, rows), label_array(labels)[codes]
+    return (x, y), np.array(sheet.lines)[rows]
 
 
 def _as_text(audit: Audit, lines: dict[str, Array]) -> str:
@@ -59,9 +58,8 @@ def _as_text(audit: Audit, lines: dict[str, Array]) -> str:
         f"{counts['unexplained']:,} unexplained"
     ]
     on = (audit.base >= 0) & (audit.neighbour >= 0)
-    for name, ranks in (("raw", audit.raw_rank[on]), ("scaled", audit.scaled_rank[on]))[
-        : 2 * on.any()
-    ]:
+    ranked = {"raw": audit.raw_rank[on], "scaled": audit.scaled_rank[on]} if on.any() else {}
+    for name, ranks in ranked.items():
         close = ((ranks > 0) & (ranks <= 5)).mean()
         text.append(
             f"  under {name} distance, {close:.1%} of segments join a row to one of its 5 nearest"

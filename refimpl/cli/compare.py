@@ -13,7 +13,7 @@ from ..evaluation.comparison import DEFAULT_CLASSIFIERS, DEFAULT_SAMPLERS, Compa
 from ..evaluation.scores import METRICS
 from ..io.files import write_text
 from ..io.new_rows import dataset_like
-from ..report.summary import data_lines, to_csv, to_dict, to_markdown, to_text
+from ..report.summary import data_text, to_csv, to_dict, to_markdown, to_text
 from ..samplers.origins import Copied
 from ..samplers.resampled import Resampled, Sampler
 from ..settings import bind
@@ -60,7 +60,7 @@ def run(args: Namespace) -> None:
     )
     samplers, learners = options.methods_of(args, data, *names)
     if not args.json:
-        say(f"{args.data}: " + "\n  ".join(data_lines(data)) + "\n")
+        say(data_text(args.data, data))
     note(notes)
     with workers(args.jobs) as executor:
         result = compare(

@@ -28,6 +28,10 @@ def run(args: Namespace) -> None:
     table = options.table_of(
         args, options.sheet_of(args, args.data, as_text=True), will_split=False
     )
+    if table.sheet.weights is not None:
+        raise InputError(
+            f"{args.data} has row weights, which the CSV would lose; make them a column"
+        )
     data = table.data
     samplers = list(options.methods_of(args, data, [args.sampler], [])[0].values())
     if len(samplers) != 1:
@@ -37,10 +41,6 @@ def run(args: Namespace) -> None:
     out = bind(samplers[0], ratio=1.0 if args.ratio is None else args.ratio)(data, rng=args.seed)
     if (out.data.weights[: len(out.kept)] != data.weights[out.kept]).any():
         raise InputError(f"{args.sampler} changes weights, not rows; use it in compare or train")
-    if table.sheet.weights is not None:
-        raise InputError(
-            f"{args.data} has row weights, which the CSV would lose; make them a column"
-        )
     write_cells(args.output, resampled_columns(table, out), table.sheet.delimiter)
     if args.provenance:
         write_cells(args.provenance, provenance_columns(table, out))

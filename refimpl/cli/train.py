@@ -15,7 +15,7 @@ from ..evaluation.selection import BALANCERS, CLASSIFIERS, fit_best
 from ..evaluation.thresholds import Rule, with_threshold
 from ..io.saved import save
 from ..report.models import headline
-from ..report.summary import data_lines, score_cells
+from ..report.summary import data_text, score_cells
 from ..report.tables import aligned
 from ..samplers.learners import with_sampler
 from . import options
@@ -36,7 +36,7 @@ def run(args: Namespace) -> None:
     options.check_outputs([args.data, args.knowledge], [args.output])
     data, notes = options.study_data(args)
     learner = _learner(args, data)
-    say(f"{args.data}: " + "\n  ".join(data_lines(data)) + "\n")
+    say(data_text(args.data, data))
     note(notes)
     with workers(args.jobs) as executor:
         scores = cross_validate(

@@ -31,6 +31,11 @@ class Table:
     features: tuple[int, ...]
     carried: tuple[int, ...]  # the target, group and weights: a new row takes these from its base
 
+    @property
+    def lines(self) -> Array:
+        """The line of the file on which each of the Dataset's rows starts."""
+        return np.array(self.sheet.lines).take(self.rows)
+
 
 def read_table(
     source: Source,

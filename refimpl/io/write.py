@@ -97,7 +97,7 @@ def _new_cells(table: Table, j: int, new: Array) -> list[str]:
 
 def provenance_columns(table: Table, out: Resampled) -> list[list[str]]:
     """For each output row: its number, its kind, and the input lines that it came from."""
-    lines, kept = np.array(table.sheet.lines)[table.rows], len(out.kept)
+    lines, kept = table.lines, len(out.kept)
     kind, plan = _plan(out)
     columns = [
         ["row", *map(str, range(1, len(out.data) + 1))],

@@ -33,10 +33,10 @@ def calibration_curve(
     # Bands widen with risk, since rare outcomes crowd near 0.
     band = np.minimum(np.sqrt(p) * bins, bins - 1).astype(np.intp)
     rows = np.bincount(band)
-    used = rows > 0
-    return np.bincount(band, p)[used] / rows[used], np.bincount(band, is_positive)[used] / rows[
-        used
-    ]
+    predicted, observed = (
+        np.bincount(band, v)[rows > 0] / rows[rows > 0] for v in (p, is_positive)
+    )
+    return predicted, observed
 
 
 def net_benefit(y: Any, probability: Any, thresholds: Any, *, positive: Label = 1) -> Array:

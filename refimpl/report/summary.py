@@ -25,6 +25,11 @@ HEADINGS = {
 }
 
 
+def data_text(source: str, data: Dataset) -> str:
+    """How the data was read, as a command first says it."""
+    return f"{source}: " + "\n  ".join(data_lines(data)) + "\n"
+
+
 def data_lines(data: Dataset) -> list[str]:
     """How the data was read."""
     counts = ", ".join(f"{label!r} {count:,}" for label, count in zip(data.classes, data.counts))
