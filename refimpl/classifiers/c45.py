@@ -101,7 +101,8 @@ def fit_c45(
     check_number("min_rows", min_rows)
     check_number("confidence", confidence, most=0.5)
     data = as_trained(data)
-    rows, (data, _, _) = len(data), merge_duplicates(data)
+    rows = len(data)
+    data, _, _ = merge_duplicates(data)
     root = grow(data, arrange(data, rows), min_rows, midpoints=midpoints)
     nodes = [prune(root, data, confidence, raising=raising) if pruned else root]
     for node in nodes:  # breadth first: the list grows as it is read

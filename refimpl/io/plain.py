@@ -1,9 +1,10 @@
-"""An accelerator for delimited text with one row on each line, and mostly clean numbers.
+"""An accelerator for delimited text with one row on each line.
 
 It cuts a block of lines into cells with array operations. It gives up on anything irregular, which
 the general reader in `delimited.py` then reads or refuses.
 """
 
+import os
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -15,12 +16,13 @@ from ..data.values import is_number
 from ..limits import check_size
 from ..records import Array
 from .cells import DECIMAL_COMMA, is_missing, plain_numbers
+from .files import BLOCK
 from .layout import Layout
 from .numerals import LONGEST, numerals
 from .sheet import Cells
 
 NEWLINE, QUOTE, SPACE = b'\n" '
-THREADS = 2  # more would only wait for the interpreter
+LARGEST_BLOCK = 4 * BLOCK  # only an absurd line makes a larger one
 Texts = list[list[str]]
 
 
@@ -33,13 +35,11 @@ def plain_columns(
 ) -> tuple[list[Cells], Sequence[int]] | None:
     """The columns (floats where the first rows hold numbers, else text) and each row's line."""
     distinct = [set(cells) for cells in zip(*layout.sample)][: layout.width]
-    is_text = np.array(
-        [wanted or not _are_numbers(c) for c, wanted in zip(distinct, as_text)], bool
-    )
-    has_commas = any(DECIMAL_COMMA.fullmatch(c) for cells in distinct for c in cells if "," in c)
-    is_text |= has_commas  # beside decimal commas, a point may separate thousands
     if not distinct or layout.delimiter == " " or sys.byteorder != "little":
         return None
+    is_text = ~np.array(list(map(_are_numbers, distinct))) | as_text
+    # Beside decimal commas, a point may separate thousands.
+    is_text |= any(DECIMAL_COMMA.fullmatch(c) for cells in distinct for c in cells if "," in c)
     try:
         table, by_block = _read(blocks, layout, is_text)
     except _Irregular:
@@ -53,7 +53,7 @@ def plain_columns(
 def _read(blocks: Sequence[str], layout: Layout, is_text: Array) -> tuple[Array, list[Texts]]:
     """The numeric columns x rows, and each block's text columns."""
     *titles, first = blocks[0].split("\n", layout.start)
-    if len(titles) < layout.start or not first:
+    if len(titles) < layout.start or not first or max(map(len, blocks)) > LARGEST_BLOCK:
         raise _Irregular
     blocks = [first, *blocks[1:]]
     counts = [int(np.count_nonzero(_bytes(block) == NEWLINE)) for block in blocks]
@@ -61,11 +61,11 @@ def _read(blocks: Sequence[str], layout: Layout, is_text: Array) -> tuple[Array,
     table = np.empty((np.count_nonzero(~is_text), sum(counts)))
     places = np.split(table, np.cumsum(counts)[:-1], axis=1)
     read = partial(_read_block, ord(layout.delimiter), is_text)
-    if len(blocks) <= THREADS:
+    if len(blocks) <= 2 or (os.cpu_count() or 1) == 1:
         return table, list(map(read, blocks, places))
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(THREADS) as pool:
+    with ThreadPoolExecutor(2) as pool:  # more threads would only wait for the interpreter
         return table, list(pool.map(read, blocks, places))
 
 

@@ -56,7 +56,7 @@ def candidates(
     # A missing value has no place in a tree; the other columns still bound the distance.
     used = np.flatnonzero(~gappy)[:MOST_AXES]
     coordinates = axes[used] if len(used) else np.zeros((1, len(space)))
-    least_size = min(2**20, memory // 64) // asked  # few queries repay no tree
+    least_size = min(2**22, memory // 16) // asked  # few queries repay no tree
     root = tree.build(coordinates, count, max(_bucket_size(len(shares), k), least_size))
 
     def search(batch: Array) -> tuple[Array, Array] | None:
@@ -67,10 +67,8 @@ def candidates(
         found: list[Found] = []
         held, due = 0, 3 * k * len(batch)
         for bucket, who in chain(tree.homes(root, places, everyone), others):
-            queries = first + batch.take(who)
-            for block, lower, slack in lower_bounds(
-                axes, bucket, queries, gappy, shares, k, memory
-            ):
+            blocks = lower_bounds(axes, bucket, first + batch.take(who), gappy, shares, k, memory)
+            for block, lower, slack in blocks:
                 found.append(_sift(lower, slack, who[block], bucket, reach, k, len(shares)))
                 if (held := held + len(found[-1][0])) > due:
                     found = [_narrowed(found, reach, k)]
@@ -144,9 +142,8 @@ def sorted_pairs(major: Array, minor: Array) -> tuple[Array, Array]:
     """Pairs of numbers below 2**31 in order; sorting them as one number is far quicker."""
     pairs = major.astype(np.int64, copy=False) << 32 | minor
     pairs.sort()
-    return (pairs >> 32).astype(np.intp, copy=False), (pairs & 2**32 - 1).astype(
-        np.intp, copy=False
-    )
+    major, minor = pairs >> 32, pairs & 2**32 - 1
+    return major.astype(np.intp, copy=False), minor.astype(np.intp, copy=False)
 
 
 def _where(mask: Array) -> tuple[Array, Array]:

@@ -159,3 +159,11 @@ def test_the_limit_on_coefficients(monkeypatch):
     assert ri.fit_logistic(ri.dataset(*blobs((9, 9, 9), 3))).coefficients.size == 8
     with refuses("^logistic needs 10 coefficients; the limit is 8"):
         ri.fit_logistic(ri.dataset(*blobs((9, 9, 9), 4)))
+
+
+@pytest.mark.parametrize("fit", [ri.fit_logistic, ri.fit_mlp])
+def test_a_long_table_is_predicted_as_its_parts_are(fit):
+    x, y = blobs((12_000, 3000), 12)
+    model = fit(ri.dataset(x[::50], y[::50]), rng=0)
+    parts = [ri.predict_proba(model, part) for part in np.array_split(x, 30)]
+    assert_allclose(ri.predict_proba(model, x), np.vstack(parts), rtol=1e-12)

@@ -243,3 +243,12 @@ def test_drift_names_other_units_and_unseen_levels():
 def test_a_seed_must_be_one():
     with refuses("rng must be"):
         ri.smote(ri.dataset(*blobs()), rng=-1)
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_large_matrix_is_copied_whole_and_left_alone(order):
+    x = np.random.default_rng(0).integers(2, 5, (30_000, 7)).astype(float, order=order)
+    before = x.copy()
+    data = ri.dataset(x, np.arange(len(x)) % 2, categorical=[3])
+    assert (ri.to_arrays(data)[0] == before).all() and (x == before).all()
+    assert x.flags.writeable and not np.shares_memory(x, data.encoded)

@@ -14,6 +14,8 @@ from refimpl.io.layout import find_layout
 from refimpl.io.numerals import LONGEST, numerals
 from refimpl.io.plain import plain_columns
 
+from ..support import refuses
+
 
 def read_at_once(cells):
     """The cells that were not too odd, after checking each against `float`, bit for bit."""
@@ -98,6 +100,12 @@ def test_the_quick_reader_changes_no_outcome(tmp_path_factory, later, block):
         patch.undo()
         patch.setattr(delimited, "plain_columns", lambda *_: None)
         assert_equal(quick, outcome(path))
+
+
+def test_an_absurd_cell_late_in_a_file_is_refused(tmp_path):
+    (tmp_path / "t.csv").write_text(TOP + "1," + "a" * 9_000_000 + ",0\n")
+    with refuses("line 212: a quote is not closed, or a cell is too long"):
+        ri.read_table(tmp_path / "t.csv")
 
 
 def test_quotes_markers_and_text_do_not_stop_the_quick_reader():
