@@ -146,3 +146,12 @@ def test_an_expert_with_three_states():
     net = ri.fit_bayes_net(mixed(), knowledge=ri.knowledge(network=expert, sample_size=1e9)).network
     assert_allclose(net.tables[net.node("site")], [0.3, 0.2, 0.5], atol=1e-6)
     assert ri.knowledge().sample_size == 0
+
+
+def test_an_expert_keeps_a_level_that_the_training_rows_lack():
+    data = ri.read_table("asia")
+    j = data.names.index("asia")
+    usual = data[data.encoded[:, j] == 0]
+    known = ri.knowledge(network=asia(), sample_size=5)
+    assert ri.fit_bayes_net(usual).schema.columns[j].levels == ("no",)
+    assert ri.fit_bayes_net(usual, knowledge=known).schema.columns[j].levels == ("no", "yes")

@@ -121,3 +121,9 @@ def test_a_column_with_very_many_levels_sets_no_average_gain_unless_it_is_alone(
         == 0
     )
     assert ri.fit_c45(ri.dataset(rows, [0] * 6 + [1] * 4), pruned=False).column[0] == -1
+
+
+def test_rows_that_all_lack_the_tested_value_are_shared_equally():
+    data = ri.dataset(column([np.nan, np.nan, 7]), [0, 1, 1])
+    node = c45_grow.Node(np.arange(2), np.array([1.0, 3.0]), (1, 3), column=0, threshold=5)
+    assert [child.counts for child in c45_grow._divide(node, data)] == [(0.5, 1.5)] * 2

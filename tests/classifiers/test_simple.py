@@ -8,6 +8,7 @@ from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose
 
 import refimpl as ri
+from refimpl.classifiers import newton
 from refimpl.data.align import recode
 
 from ..oracles import classifiers as oracle
@@ -167,3 +168,24 @@ def test_a_long_table_is_predicted_as_its_parts_are(fit):
     model = fit(ri.dataset(x[::50], y[::50]), rng=0)
     parts = [ri.predict_proba(model, part) for part in np.array_split(x, 30)]
     assert_allclose(ri.predict_proba(model, x), np.vstack(parts), rtol=1e-12)
+
+
+@pytest.mark.parametrize(("rows", "width"), [(150, 60), (12_000, 6)])
+def test_newtons_curvature_is_the_weighted_gram_matrix(rows, width):
+    rng = np.random.default_rng(0)
+    inputs, weights = rng.normal(size=(width, rows)), rng.random(rows)
+    assert_allclose(newton._gram(inputs, weights), (inputs * weights) @ inputs.T, atol=1e-9)
+
+
+def test_a_fit_that_is_cut_short_says_so(monkeypatch):
+    monkeypatch.setattr(newton, "MAX_STEPS", 1)
+    assert not ri.fit_logistic(mixed()).converged
+    assert ri.cross_validate(ri.fit_logistic, mixed(), folds=2, rng=0).notes == (
+        "in 2 of 2 folds, such as: the fit did not converge",
+    )
+
+
+def test_indicators_pass_the_seed_on():
+    fit = ri.with_indicators(ri.fit_mlp)
+    first, again, other = (fit(mixed(), rng=seed).model.first for seed in (0, 0, 1))
+    assert (first == again).all() and (first != other).all()

@@ -181,3 +181,15 @@ def test_many_vectors_are_summed_in_blocks(monkeypatch):
     a, kernel = np.random.default_rng(0).normal(size=(100, 2)), Kernel(2, 0.5, 1)
     assert_allclose(kernel.expansion(a.T, a, a), a.T @ gram(kernel, a, a))
     assert ri.fit_svm(ri.dataset(a, a[:, 0] > 0)[a[:, 0] > 0]).gap == 0
+
+
+@pytest.mark.parametrize("kernel", [Kernel(3, 0.5, 1), Kernel(0, 0.5, 1)])
+def test_a_models_kernel_can_be_called(kernel):
+    a, b = np.split(np.random.default_rng(0).normal(size=(9, 3)), [4])
+    assert_allclose(kernel(a, b), gram(kernel, a, b))
+
+
+def test_few_positives_among_many_features_are_left_to_plain_smo():
+    few, many = (ri.dataset(*blobs((300, rare), 20, 0.3)) for rare in (30, 120))
+    assert ri.fit_svm(few).steps == ri.fit_svm(few, fast_start=False).steps
+    assert ri.fit_svm(many).steps < ri.fit_svm(many, fast_start=False).steps / 10

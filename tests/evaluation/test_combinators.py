@@ -137,3 +137,15 @@ def test_the_edges_of_the_combinators():
         ri.with_threshold(ri.fit_knn, "youden")
     with refuses("takes 40 classes, not 41"):
         ri.with_calibration(ri.fit_naive_bayes)(ri.dataset(*blobs([10] * 41)), rng=0)
+
+
+def test_inner_fits_draw_from_the_seed_and_differ_from_each_other():
+    drawn = []
+
+    def spy(data, *, rng):
+        drawn.append(rng.random())
+        return ri.fit_logistic(data)
+
+    for seed in (0, 1):
+        ri.with_calibration(spy, folds=3)(ri.dataset(*blobs()), rng=seed)
+    assert len(set(drawn)) == 8

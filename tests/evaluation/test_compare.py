@@ -294,3 +294,14 @@ def test_an_undefined_score_is_never_the_best():
     assert verdict.best_unbalanced is results[1]
     assert "undefined here" in str(judge(results[::2], "average_precision", 10, []))
     assert verdict.lines[0].startswith("On average precision, no method")
+
+
+def test_all_keeps_the_methods_named_before_it():
+    assert list(named("smote:k=3,all", SAMPLERS, "sampler")) == ["smote:k=3", *SAMPLERS]
+
+
+def test_a_column_alone_is_scored_against_each_class_and_on_a_thinned_table(monkeypatch):
+    y = np.arange(300) % 3
+    data = ri.dataset({"site": np.array(list("abc"))[y], "flat": np.full(300, 7)}, y)
+    monkeypatch.setattr("refimpl.evaluation.columns.MOST_ROWS", 60)
+    assert ri.compare(data, [], "naive-bayes", folds=2, rng=0).column_aucs.tolist() == [1, 0.5]

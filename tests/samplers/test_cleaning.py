@@ -197,3 +197,8 @@ def test_the_partition_filter_needs_a_majority_and_three_quiet_rounds(monkeypatc
     monkeypatch.setattr("refimpl.samplers.ipf.held_out_proba", half_are_wrong)
     out = ri.partition_filter(ri.dataset(*blobs()), parts=4, rng=0)
     assert (len(out.kept), out.notes, len(calls)) == (75, (), 12)
+
+
+def test_a_class_without_rows_is_not_said_to_be_spared():
+    data = ri.dataset(*blobs((30, 20, 10), shift=9))
+    assert ri.tomek_links(data[data.class_index != 1]).notes == ()
