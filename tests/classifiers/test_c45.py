@@ -127,3 +127,15 @@ def test_rows_that_all_lack_the_tested_value_are_shared_equally():
     data = ri.dataset(column([np.nan, np.nan, 7]), [0, 1, 1])
     node = c45_grow.Node(np.arange(2), np.array([1.0, 3.0]), (1, 3), column=0, threshold=5)
     assert [child.counts for child in c45_grow._divide(node, data)] == [(0.5, 1.5)] * 2
+
+
+def test_a_threshold_may_be_another_branchs_value_and_is_never_minus_zero():
+    rows = [["a", -1.0]] * 9 + [["a", 1.0]] * 9 + [["b", -0.0]] * 40 + [["b", -1.0], ["b", 1.0]] * 9
+    model = ri.fit_c45(ri.dataset(rows, [1] * 9 + [0] * 67))
+    assert "|   x2 <= 0: 1 (9)" in str(model).splitlines()
+
+
+def test_a_row_at_the_threshold_takes_the_first_branch_alone():
+    data = ri.dataset(column([3, 5, 7]), [0, 0, 1])
+    node = c45_grow.Node(np.arange(3), np.ones(3), (2, 1), column=0, threshold=5)
+    assert [child.counts for child in c45_grow._divide(node, data)] == [(2, 0), (0, 1)]

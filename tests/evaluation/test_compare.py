@@ -305,3 +305,8 @@ def test_a_column_alone_is_scored_against_each_class_and_on_a_thinned_table(monk
     data = ri.dataset({"site": np.array(list("abc"))[y], "flat": np.full(300, 7)}, y)
     monkeypatch.setattr("refimpl.evaluation.columns.MOST_ROWS", 60)
     assert ri.compare(data, [], "naive-bayes", folds=2, rng=0).column_aucs.tolist() == [1, 0.5]
+
+
+def test_a_comparison_records_the_metric_that_it_tested():
+    result = ri.compare(mixed(), [], "naive-bayes", metric="G-mean", folds=2, rng=0)
+    assert result.metric == "g_mean"
