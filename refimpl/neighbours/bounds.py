@@ -25,30 +25,27 @@ def error(width: int) -> float:
 
 
 def lower_bounds(
-    axes: Array, points: Array, queries: Array, gappy: Array, shares: Array, k: int, memory: int
+    points: Array, queries: Array, gappy: Array, shares: Array, k: int, memory: int
 ) -> Iterator[tuple[slice, Array, Array]]:
     """For each block of queries: lower bounds (depth x groups x queries), and 6 e |q|^2."""
-    if len(queries) == 0:
-        return
-    count, e, has_gaps = len(points), error(len(shares)), gappy.any()
-    sample = np.sort(axes.take(points[:: max(1, count // 9)], axis=1), axis=1)
+    count, e, has_gaps = points.shape[1], error(len(shares)), gappy.any()
+    sample = np.sort(points[:, :: max(1, count // 9)], axis=1)
     centre = sample[:, sample.shape[1] // 2]  # a rough median keeps the norms, and the error, small
     if has_gaps:
         centre = np.where(np.isnan(centre), np.fmax(sample[:, 0], -1), centre)
     depth = max(1, min(int(math.sqrt(count / k) * 0.8), count // (4 * k)))
-    filled = np.append(points, points[: -count % depth])
-    own, asked = axes.take(filled, axis=1), axes.take(queries, axis=1)
-    left, _ = _terms(own, centre, gappy, e, is_query=False)
-    right, norms = _terms(asked, centre, gappy, e, is_query=True)
+    points = np.hstack([points, points[:, : -count % depth]])
+    left, _ = _terms(points, centre, gappy, e, is_query=False)
+    right, norms = _terms(queries, centre, gappy, e, is_query=True)
     slack = norms * np.float32(6 * e * (len(shares) if has_gaps else 1)) + np.float32(UNDERFLOW)
     # Small blocks stay in the cache; wide rows need larger ones to keep BLAS busy.
     step = max(1, min(max(2**20 // count, 6 * len(shares)), memory // (32 * count)))
-    for start in range(0, len(queries), step):
+    for start in range(0, len(norms), step):
         block = slice(start, start + step)
         lower = products(left, right[:, block], depth)
-        flat = lower.reshape(len(filled), -1)
+        flat = lower.reshape(points.shape[1], -1)
         if has_gaps:
-            _scale_up(flat, own[gappy], asked[gappy, block], gappy, shares)
+            _scale_up(flat, points[gappy], queries[gappy, block], gappy, shares)
         flat[count:] = BEYOND
         yield block, lower, slack[block]
 

@@ -62,13 +62,15 @@ def candidates(
     def search(batch: Array) -> tuple[Array, Array] | None:
         """The batch's pairs; None if ties make them too many to hold."""
         reach, everyone = np.full(len(batch), FAR), np.arange(len(batch))
-        places = coordinates.take(first + batch, axis=1)
+        queries, places = (part.take(first + batch, axis=1) for part in (axes, coordinates))
         others = tree.visits(root, places, everyone, np.full(len(batch), -1.0), reach.take)
         found: list[Found] = []
         held, due = 0, 3 * k * len(batch)
         for bucket, who in chain(tree.homes(root, places, everyone), others):
-            blocks = lower_bounds(axes, bucket, first + batch.take(who), gappy, shares, k, memory)
-            for block, lower, slack in blocks:
+            if len(who) == 0:
+                continue
+            sides = axes.take(bucket, axis=1), queries.take(who, axis=1)
+            for block, lower, slack in lower_bounds(*sides, gappy, shares, k, memory):
                 found.append(_sift(lower, slack, who[block], bucket, reach, k, len(shares)))
                 if (held := held + len(found[-1][0])) > due:
                     found = [_narrowed(found, reach, k)]
@@ -84,7 +86,7 @@ def candidates(
     # Queries that lie together visit the same buckets, so they go into the same batch.
     homes = tree.homes(root, coordinates[:, first:], np.arange(asked))
     order = np.concatenate([queries for _, queries in homes])
-    pending = np.array_split(order, min(math.ceil(asked * k * 300 / memory), asked))
+    pending = np.array_split(order, min(math.ceil(asked * k * 250 / memory), asked))
     while pending:
         if (pairs := search(batch := pending.pop())) is None:
             pending += np.array_split(batch, 2)
@@ -94,7 +96,7 @@ def candidates(
 
 def _bucket_size(width: int, k: int) -> int:
     """Small buckets pay in few columns only; in many, every query visits every bucket."""
-    return max(8 * k, 512 << min((width - 1) // 4, 5))
+    return max(8 * k, 512 << min((width - 1) // 4, 3))
 
 
 def _sift(
