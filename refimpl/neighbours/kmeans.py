@@ -55,20 +55,21 @@ def _centres(extended: Array, count: int, rng: np.random.Generator) -> Array:
 def _spread_out(axes: Array, count: int, rng: np.random.Generator) -> list[int]:
     """Each further centre is drawn in proportion to its squared distance from the others."""
     norms = np.einsum("ij,ij->j", axes, axes)
-    chosen, away = [int(rng.integers(len(norms)))], np.full(len(norms), np.inf)
+    chosen, away = [int(rng.integers(len(norms)))], np.full(len(norms), np.inf, dtype=np.float32)
+    units = np.float32(2**60 / axes.size)  # running sums of whole numbers are far quicker
     for u in rng.random(count - 1):
         last = chosen[-1]
         np.minimum(away, np.abs(norms + norms[last] - 2 * axes[:, last] @ axes), out=away)
-        running = away.cumsum()
-        chosen.append(int(running.searchsorted(u * running[-1])))
+        running = (away * units).astype(np.int64).cumsum()
+        chosen.append(int(running.searchsorted(int(u * running[-1]))))
     return chosen
 
 
 def _closest(extended: Array, centres: Array) -> Array:
-    terms = np.column_stack([centres, -(centres**2).sum(axis=1) / 2]).astype(np.float32)
-    index = np.arange(len(terms), dtype=np.min_scalar_type(len(terms)))[:, None]
-    cluster = np.empty(extended.shape[1], dtype=np.intp)
-    for part in slabs(len(cluster), len(terms), least=256):
-        scores = terms @ extended[:, part]
-        cluster[part] = ((scores == scores.max(axis=0)) * index).max(axis=0)  # argmax is slower
-    return cluster
+    # argmax is quick only on multiples of 64, so centres that cannot win fill up the last.
+    terms = np.zeros((len(extended), len(centres) + -len(centres) % 64), dtype=np.float32)
+    terms[-1] = -1e30
+    terms[:-1, : len(centres)] = centres.T
+    terms[-1, : len(centres)] = -np.einsum("ij,ij->i", centres, centres) / 2
+    parts = slabs(extended.shape[1], terms.shape[1], least=64)
+    return np.concatenate([(extended[:, part].T @ terms).argmax(axis=1) for part in parts])

@@ -77,15 +77,25 @@ def search(
     """`nearest` for checked arrays, in which a point can be its own neighbour."""
     if _are_few(points, queries, memory):
         return _first(close_pairs(points, queries, k, categorical, memory), len(queries), k)
-    first, kind = distinct_rows(points)
-    asked, answer = (first, kind) if queries is points else distinct_rows(queries)
-    distinct = points if len(first) == len(points) else take_rows(points, first)
-    rows = distinct if queries is points else take_rows(queries, asked)
+    distinct, kind = _merged(points, k)
+    rows, answer = (distinct, kind) if queries is points else _merged(queries, k)
     batches = close_pairs(distinct, rows, k, categorical, memory)
-    if len(first) < len(points):
+    if kind is not None:
         batches = (_with_twins(*batch, kind, k) for batch in batches)
-    index, distance = _first(batches, len(asked), k)
+    index, distance = _first(batches, len(rows), k)
+    if answer is None:
+        return index, distance
     return index.take(answer, axis=0), distance.take(answer, axis=0)
+
+
+def _merged(rows: Array, k: int) -> tuple[Array, Array | None]:
+    """The distinct rows and which of them each row is, unless twins are too few to repay it."""
+    first, kind = distinct_rows(rows)
+    if len(first) == len(rows) or (
+        len(first) > 0.8 * len(rows) and np.bincount(kind).max() <= 4 * k
+    ):
+        return rows, None
+    return take_rows(rows, first), kind
 
 
 def _are_few(points: Array, queries: Array, memory: int) -> bool:

@@ -20,6 +20,7 @@ from .harness import Case, table
 
 logging.getLogger("smote_variants").disabled = True
 UNSCALED = {name: bind(sampler, scale=False) for name, sampler in SAMPLERS.items()}
+DRAW = np.random.default_rng(0)
 MODE = {"kind_sel": "mode"}
 PEERS = {
     "random-undersample": under.RandomUnderSampler,
@@ -53,7 +54,8 @@ PEERS = {
 
 
 def ours(name, x, y, **columns):
-    return ri.to_arrays(UNSCALED[name](ri.dataset(x, y, **columns), rng=0).data)
+    """Like the peer, each run draws afresh: k-means' time depends on its luck."""
+    return ri.to_arrays(UNSCALED[name](ri.dataset(x, y, **columns), rng=DRAW).data)
 
 
 def theirs(make, x, y, jobs=1):
