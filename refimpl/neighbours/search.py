@@ -91,11 +91,7 @@ def search(
 def _merged(rows: Array, k: int) -> tuple[Array, Array | None]:
     """The distinct rows and which of them each row is, unless twins are too few to repay it."""
     first, kind = distinct_rows(rows)
-    if len(first) == len(rows) or (
-        len(first) > 0.8 * len(rows) and np.bincount(kind).max() <= 4 * k
-    ):
-        return rows, None
-    return take_rows(rows, first), kind
+    return (rows, None) if len(rows) - len(first) <= 2 * k else (take_rows(rows, first), kind)
 
 
 def _are_few(points: Array, queries: Array, memory: int) -> bool:
