@@ -22,7 +22,7 @@ def check_size(rows: int, columns: int, what: str = "the table") -> None:
         )
 
 
-def slabs(count: int, each: int, least: int = 1) -> list[slice]:
-    """`count` things of `each` numbers, in parts that stay in the processor's cache."""
-    step = max(least, 2**16 // max(1, each))
+def slabs(count: int, each: int, least: int = 1, size: int = 2**16) -> list[slice]:
+    """`count` things of `each` numbers, in parts of about `size` numbers that stay in the cache."""
+    step = max(least, size // max(1, each))
     return [slice(at, at + step) for at in range(0, count, step)]

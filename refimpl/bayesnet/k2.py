@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, check_count
-from ..limits import MAX_LEVELS, MAX_TABLE
+from ..limits import MAX_LEVELS, MAX_TABLE, slabs
 from ..records import Array, record
 
 TIE = 1e-8  # the same terms, summed in another order, differ by less
@@ -110,10 +110,8 @@ def _gains(cells: Array, options: list[Array], log_factorial: Array) -> list[flo
     """The rise in score from each option, all counted at once."""
     states, flat = np.concatenate(options), cells.reshape(-1, 1, cells.shape[2])
     counts = np.empty((len(flat), len(states)), dtype=np.intp)
-    step = max(1, 2**16 // states.size)
-    for at in range(0, len(flat), step):
-        ones = np.bitwise_count(flat[at : at + step] & states)
-        counts[at : at + step] = np.einsum("ijk->ij", ones, dtype="u4")
+    for part in slabs(len(flat), states.size):
+        counts[part] = np.einsum("ijk->ij", np.bitwise_count(flat[part] & states), dtype="u4")
     counts = counts.reshape(*cells.shape[:2], len(states))
     starts = list(accumulate(map(len, options[:-1]), initial=0))
     without = np.add.reduceat(counts, starts, axis=2)  # on the rows where the option is known

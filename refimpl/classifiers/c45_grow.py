@@ -41,35 +41,43 @@ def grow(data: Dataset, columns: Columns, least: float, *, midpoints: bool) -> N
     root = _leaf(np.arange(len(data)), data.weights, data)
     level = [root]
     for _ in range(MAX_DEPTH):
-        level = [
-            n for n in level if sum(n.counts) >= 2 * least - SLACK and errors(n.counts) >= SLACK
-        ]
-        if not level:
+        if not (level := [node for node in level if _may_split(node.counts, least)]):
             break
         for nodes in _batches(level, int(columns.starts[-1])):
-            for node, column, threshold in zip(
-                nodes, *best_tests(columns, _joined(nodes, data), least)
-            ):
+            tests = best_tests(columns, _joined(nodes, data), least)
+            for node, column, threshold in zip(nodes, *tests):
                 if column >= 0:
                     node.column, node.threshold = int(column), float(threshold)
                     node.children = _divide(node, data)
         level = [child for node in level for child in node.children]
-
-    ordered = cache(lambda column: np.sort(data.encoded[:, column]))
-
-    def settle(node: Node) -> float:
-        """The errors of a subtree, which becomes a leaf unless it has fewer."""
-        as_leaf, as_tree = errors(node.counts), sum(map(settle, node.children))
-        if not node.children or as_tree >= as_leaf - 1e-3:
-            node.children = []
-            return as_leaf
-        if not midpoints and not math.isnan(node.threshold):
-            values = ordered(node.column)
-            node.threshold = float(values[values.searchsorted(node.threshold, "right") - 1]) + 0.0
-        return as_tree
-
-    settle(root)
+    _collapse(root)
+    if not midpoints:
+        _lower_thresholds(root, data)
     return root
+
+
+def _may_split(counts: Counts, least: float) -> bool:
+    return sum(counts) >= 2 * least - SLACK and errors(counts) >= SLACK
+
+
+def _collapse(node: Node) -> float:
+    """The errors of a subtree, which becomes a leaf unless it has fewer."""
+    as_leaf, as_tree = errors(node.counts), sum(map(_collapse, node.children))
+    if not node.children or as_tree >= as_leaf - 1e-3:
+        node.children = []
+        return as_leaf
+    return as_tree
+
+
+def _lower_thresholds(root: Node, data: Dataset) -> None:
+    """Move each threshold down to a value that occurs in training."""
+    ordered = cache(lambda column: np.sort(data.encoded[:, column]) + 0.0)  # no -0 in print
+    nodes = [root]
+    for node in nodes:
+        nodes.extend(node.children)
+        if node.children and not math.isnan(node.threshold):
+            values = ordered(node.column)
+            node.threshold = float(values[values.searchsorted(node.threshold, "right") - 1])
 
 
 def _batches(level: list[Node], levels: int) -> Iterator[list[Node]]:

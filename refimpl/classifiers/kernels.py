@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from ..limits import slabs
 from ..records import Array, record
 
-BLOCK = 2**20  # bytes; a block of this size stays in the cache
+BLOCK = 2**19  # numbers in one block of a product
 
 
 @record
@@ -82,5 +83,4 @@ class Kernel:
 
 
 def _blocks(count: int, height: int) -> list[slice]:
-    step = max(32, 4 * BLOCK // (8 * max(1, height)))
-    return [slice(at, at + step) for at in range(0, count, step)]
+    return slabs(count, height, least=32, size=BLOCK)

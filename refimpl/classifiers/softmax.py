@@ -34,10 +34,9 @@ def later_classes(logits: Array) -> Array:
 def cross_entropy(logits: Array, targets: Array) -> Array:
     """Each row's loss, given the targets of the classes that have a logit."""
     if logits.shape[-2] == 1:
-        size = np.abs(logits)
-        return np.asarray(np.log(1 + np.exp(-size)) + (size + logits) / 2 - targets * logits)[
-            ..., 0, :
-        ]
+        logit, target = logits[..., 0, :], targets[..., 0, :]
+        size = np.abs(logit)
+        return np.asarray(np.log(1 + np.exp(-size)) + (size + logit) / 2 - target * logit)
     top = logits.max(axis=-2, initial=0)
     total = np.exp(-top) + np.exp(logits - top[..., None, :]).sum(axis=-2)
     return np.asarray(top + np.log(total) - (targets * logits).sum(axis=-2))

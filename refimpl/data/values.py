@@ -66,15 +66,11 @@ def two_values(values: Array) -> tuple[Array, tuple[Label, Label]] | None:
         return None
     differs = values != values[0]
     one, other = values[0], values[differs.argmax()]
-    if np.count_nonzero(differs) != np.count_nonzero(values == other) or not (
-        one < other or other < one
-    ):
-        return None
-    return (
-        (differs, (one.item(), other.item()))
-        if one < other
-        else (~differs, (other.item(), one.item()))
-    )
+    if np.count_nonzero(differs) != np.count_nonzero(values == other):
+        return None  # one value, or more than two
+    if one < other:
+        return differs, (one.item(), other.item())
+    return (~differs, (other.item(), one.item())) if other < one else None
 
 
 def _factorise_numbers(values: Array) -> tuple[Array, tuple[Label, ...]]:
