@@ -34,6 +34,10 @@ def workers(jobs: int) -> Iterator[Executor | None]:
                 pool.submit(int)
         yield pool
     except BaseException:
+        # Python would wait at exit to send a job that no worker is left to take.
+        pool._call_queue.cancel_join_thread()  # type: ignore[attr-defined]
+        # Before the kill, or a pool that finds its workers dead trips over cancelled jobs.
+        pool.shutdown(wait=False, cancel_futures=True)
         for child in multiprocessing.active_children():
             child.kill()
         raise
