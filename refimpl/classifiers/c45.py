@@ -12,7 +12,7 @@ from ..data.align import as_trained
 from ..data.dataset import Dataset
 from ..data.duplicates import merge_duplicates
 from ..data.schema import Schema
-from ..data.values import sum_of_squares
+from ..data.values import has_gaps
 from ..errors import check_number
 from ..randomness import Rng
 from ..records import Array, record
@@ -44,7 +44,7 @@ class Tree:
 
     def _arrivals(self, encoded: Array, size: Array) -> Iterator[tuple[int, Array, Array | None]]:
         """Each leaf, the rows that reach it, and what share of each (None if all are whole)."""
-        has_gaps = np.isnan(sum_of_squares(encoded))
+        gappy = has_gaps(encoded)
         pending: list[tuple[int, Array, Array | None]] = [(0, np.arange(len(encoded)), None)]
         while pending:
             node, rows, share = pending.pop()
@@ -54,7 +54,7 @@ class Tree:
             values, cut = encoded[:, column][rows], self.threshold[node]
             levels = range(self.branches[node])
             tests = [values <= cut, values > cut] if cut == cut else [values == b for b in levels]
-            if has_gaps and share is None and np.isnan(values).any():
+            if gappy and share is None and np.isnan(values).any():
                 share = np.ones(len(rows))
             for child, test in enumerate(tests, self.first_child[node]):
                 if share is not None:  # a row whose value is missing goes down each branch in part

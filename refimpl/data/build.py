@@ -74,7 +74,7 @@ def _features(
     encoded = table.values if table.values.flags.owndata else copy_by_column(table.values)
     encoded.setflags(write=True)
     rounded = find_columns(whole, table.names, "whole")
-    maybe_binary = set(_only_0_and_1(table.values[:32]).nonzero()[0].tolist())
+    maybe_binary = {j for j, v in enumerate(encoded[0].tolist()) if v in (0, 1) or v != v}
     columns = list(table.columns)
     has_levels = (j for j, column in enumerate(columns) if column.levels is not None)
     for j in sorted({*has_levels, *maybe_binary, *declared, *rounded}):
@@ -96,12 +96,10 @@ def _features(
     return encoded, tuple(columns)
 
 
-def _only_0_and_1(values: Array) -> Array:
-    return np.asarray(~(np.abs(values - (values == 1)) > 0).any(axis=0))
-
-
 def _is_binary(values: Array) -> bool:
-    return bool(_only_0_and_1(values)) and not np.isnan(values).all()
+    if not all(v in (0, 1) or v != v for v in values[:32].tolist()):
+        return False  # usually plain from the first rows
+    return not (np.abs(values - (values == 1)) > 0).any() and not np.isnan(values).all()
 
 
 def _check_text(column: Column, codes: Array, *, numeric: bool) -> None:

@@ -89,7 +89,7 @@ def copy_by_column(matrix: Array) -> Array:
     if matrix.flags.f_contiguous:
         return matrix.copy(order="F")
     result = np.empty_like(matrix, order="F")
-    for part in slabs(len(matrix), matrix.shape[1], least=64):
+    for part in slabs(len(matrix), matrix.shape[1], least=64, size=2**14):
         result[part] = matrix[part]
     return result
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..limits import check_size, slabs
 from ..records import Array, record
 from .dataset import Dataset, real_rows
-from .values import sum_of_squares
+from .values import largest
 
 FARTHEST = 1e9  # standard deviations; beyond this, powers and sums would overflow
 
@@ -76,8 +76,8 @@ def standardise(values: Array, centre: Array, factor: Array) -> Array:
 
 
 def is_tame(z: Array) -> bool:
-    """Whether standardised values are all known and within FARTHEST, by one quick pass."""
-    return sum_of_squares(z) <= FARTHEST**2
+    """Whether standardised values are all known and within FARTHEST."""
+    return largest(z) <= FARTHEST
 
 
 def _expand(encoded: Array, source: Array, level: Array) -> Array:

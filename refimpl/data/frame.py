@@ -10,7 +10,7 @@ from ..errors import InputError, listing
 from ..limits import MAX_MAGNITUDE, check_size
 from ..records import Array, record
 from .schema import Column, Label
-from .values import as_array, factorise, is_declared_categorical, sum_of_squares, translate
+from .values import as_array, factorise, is_declared_categorical, largest, translate
 
 # Made once: for a small table, describing the columns takes as long as copying them.
 _NAMES = tuple(f"x{j + 1}" for j in range(100))
@@ -85,8 +85,8 @@ def check_magnitude(values: Array, names: Sequence[str]) -> None:
 
 def too_large(values: Array) -> Array | None:
     """Which values are beyond the limit, if any is."""
-    if sum_of_squares(values) <= MAX_MAGNITUDE**2:
-        return None  # one quick pass settles it, unless a value is missing
+    if largest(values) <= MAX_MAGNITUDE:
+        return None  # this settles it quickly, unless a value is missing
     huge = np.abs(values) > MAX_MAGNITUDE
     return huge if huge.any() else None
 

@@ -113,10 +113,14 @@ def stray_text(codes: Array, levels: Sequence[Label]) -> int | None:
     return int(np.isin(codes, np.flatnonzero(~numeric)).argmax())
 
 
-def sum_of_squares(values: Array) -> float:
-    """NaN if a value is missing, and infinite rather than a warning if it overflows."""
-    flat = values.ravel(order="K")
-    return float(np.einsum("i,i", flat, flat))  # BLAS would wake a thread, and lose the cache
+def largest(values: Array) -> float:
+    """The greatest magnitude; NaN if a value is missing."""
+    return max(float(values.max(initial=0)), -float(values.min(initial=0)))
+
+
+def has_gaps(values: Array) -> bool:
+    """Whether a value is missing."""
+    return math.isnan(values.max(initial=0))
 
 
 def slots(codes: Array, size: int) -> Array:

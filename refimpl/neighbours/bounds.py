@@ -24,15 +24,21 @@ def error(width: int) -> float:
     return (3 * width + 12) * 2.0**-23
 
 
+def rough_median(axes: Array) -> Array:
+    """A centre that keeps the norms, and with them the error, small."""
+    sample = axes[:, :: max(1, axes.shape[1] // 9)].copy()
+    sample.sort(axis=1)
+    return sample[:, sample.shape[1] // 2]
+
+
 def lower_bounds(
     points: Array, queries: Array, gappy: Array, shares: Array, k: int, memory: int
 ) -> Iterator[tuple[slice, Array, Array]]:
     """For each block of queries: lower bounds (depth x groups x queries), and 6 e |q|^2."""
     count, e, has_gaps = points.shape[1], error(len(shares)), gappy.any()
-    sample = np.sort(points[:, :: max(1, count // 9)], axis=1)
-    centre = sample[:, sample.shape[1] // 2]  # a rough median keeps the norms, and the error, small
+    centre = rough_median(points)
     if has_gaps:
-        centre = np.where(np.isnan(centre), np.fmax(sample[:, 0], -1), centre)
+        centre = np.where(np.isnan(centre), np.fmin.reduce(points, axis=1, initial=1), centre)
     depth = max(1, min(int(math.sqrt(count / k) * 0.8), count // (4 * k)))
     points = np.hstack([points, points[:, : -count % depth]])
     left, _ = _terms(points, centre, gappy, e, is_query=False)
@@ -61,6 +67,13 @@ def products(left: Array, right: Array, depth: int) -> Array:
     layers = depth if left.size * right.shape[1] < 2**23 else 1
     scores = left.T.reshape(layers, -1, len(left)) @ right
     return np.asarray(scores.reshape(depth, -1, right.shape[1]))
+
+
+def where(mask: Array) -> tuple[Array, Array]:
+    """`np.nonzero` of a matrix, but quicker."""
+    flat = mask.ravel().nonzero()[0]
+    row = flat // max(1, mask.shape[1])
+    return row, flat - row * mask.shape[1]
 
 
 def _terms(

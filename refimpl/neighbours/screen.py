@@ -14,7 +14,7 @@ import numpy as np
 from ..data.duplicates import run_starts
 from ..records import Array
 from . import tree
-from .bounds import BEYOND, FAR, error, lower_bounds, products, upper_bounds
+from .bounds import BEYOND, FAR, error, lower_bounds, products, upper_bounds, where
 
 FEW_PAIRS = 2**17  # up to here, buckets and merging twins cost more than they save
 MOST_AXES = 32  # more would prune nothing further
@@ -36,7 +36,7 @@ def few_candidates(space: Array, count: int, asked: int, k: int) -> tuple[Array,
     scores = products(left, axes[:, -asked:], depth)  # the squared distance, less |q|^2
     reach = _kth_least(scores.min(axis=0), k) + 4 * error(len(values)) * norms.max()
     is_near = scores.reshape(depth, -1) <= reach[None].repeat(scores.shape[1], axis=0).ravel()
-    point, query = _where(is_near.reshape(-1, asked))
+    point, query = where(is_near.reshape(-1, asked))
     return sorted_pairs(query, point)
 
 
@@ -56,8 +56,7 @@ def candidates(
     # A missing value has no place in a tree; the other columns still bound the distance.
     used = np.flatnonzero(~gappy)[:MOST_AXES]
     coordinates = axes[used] if len(used) else np.zeros((1, len(space)))
-    least_size = min(2**22, memory // 16) // asked  # few queries repay no tree
-    root = tree.build(coordinates, count, max(_bucket_size(len(shares), k), least_size))
+    root = tree.build(coordinates, count, bucket_size(len(shares), asked, k, memory))
 
     def search(batch: Array) -> tuple[Array, Array] | None:
         """The batch's pairs; None if ties make them too many to hold."""
@@ -94,9 +93,9 @@ def candidates(
             yield pairs
 
 
-def _bucket_size(width: int, k: int) -> int:
-    """Small buckets pay in few columns only; in many, every query visits every bucket."""
-    return max(8 * k, 512 << min((width - 1) // 4, 3))
+def bucket_size(width: int, asked: int, k: int, memory: int) -> int:
+    """Small buckets pay only for many queries in few columns."""
+    return max(8 * k, 512 << min((width - 1) // 4, 3), min(2**22, memory // 16) // asked)
 
 
 def _sift(
@@ -113,7 +112,7 @@ def _sift(
     group = cell // count
     query = cell - group * count
     members = lower.reshape(depth, -1).take(cell, axis=1)
-    layer, pair = _where(members <= limit.take(query))
+    layer, pair = where(members <= limit.take(query))
     bound, query = members.take(layer * len(cell) + pair), query.take(pair)
     point = bucket.take(layer * groups + group.take(pair))
     return who.take(query), point, bound, upper_bounds(bound, slack.take(query), width)
@@ -146,10 +145,3 @@ def sorted_pairs(major: Array, minor: Array) -> tuple[Array, Array]:
     pairs.sort()
     major, minor = pairs >> 32, pairs & 2**32 - 1
     return major.astype(np.intp, copy=False), minor.astype(np.intp, copy=False)
-
-
-def _where(mask: Array) -> tuple[Array, Array]:
-    """`np.nonzero` of a matrix, but quicker."""
-    flat = mask.ravel().nonzero()[0]
-    row = flat // max(1, mask.shape[1])
-    return row, flat - row * mask.shape[1]

@@ -13,14 +13,18 @@ from ..data.dataset import take_rows
 from ..data.duplicates import distinct_rows, run_starts
 from ..data.frame import check_magnitude, default_names
 from ..data.schema import find_columns
+from ..data.values import has_gaps
 from ..errors import InputError, check_count
-from ..limits import MEMORY
+from ..limits import MEMORY, slabs
 from ..records import Array
 from .distance import embed, squared_distance
+from .flat import settle, suits
 from .screen import FEW_PAIRS, candidates, few_candidates, sorted_pairs
 
 Pairs = tuple[Array, Array, Array]
 """Query, point and squared distance: by query, then nearest first, then by point."""
+Twins = tuple[Array, Array] | None
+"""The distinct rows and which of them each row is; None if merging would not repay its cost."""
 
 
 def nearest(
@@ -75,23 +79,46 @@ def search(
     points: Array, queries: Array, k: int, categorical: Array, memory: int = MEMORY
 ) -> tuple[Array, Array]:
     """`nearest` for checked arrays, in which a point can be its own neighbour."""
-    if _are_few(points, queries, memory):
-        return _first(close_pairs(points, queries, k, categorical, memory), len(queries), k)
-    distinct, kind = _merged(points, k)
-    rows, answer = (distinct, kind) if queries is points else _merged(queries, k)
+    return _search(points, queries, _twins(points, queries, k, memory), k, categorical, memory)
+
+
+def search_index(points: Array, queries: Array, k: int, categorical: Array) -> Array:
+    """The indices that `search` gives. The flat screen leaves few of them to be measured."""
+    twins = _twins(points, queries, k, MEMORY)
+    space = None if twins else _space(points, queries, categorical)[0]
+    if space is None or not suits(space, len(points), len(queries), k):
+        return _search(points, queries, twins, k, categorical, MEMORY)[0]
+    index, doubts = settle(space, len(points), len(queries), k)
+    for query, point, _ in _ranked(doubts, points, queries, categorical, MEMORY):
+        starts = run_starts(query)
+        index[query.take(starts)] = point.take(starts[:, None] + np.arange(k))
+    return index
+
+
+def _search(
+    points: Array, queries: Array, twins: Twins, k: int, categorical: Array, memory: int
+) -> tuple[Array, Array]:
+    same = twins if queries is points else _twins(queries, points, k, memory)
+    distinct = twins[0] if twins else points
+    rows = same[0] if same else queries
     batches = close_pairs(distinct, rows, k, categorical, memory)
-    if kind is not None:
-        batches = (_with_twins(*batch, kind, k) for batch in batches)
+    if twins:
+        batches = (_with_twins(*batch, twins[1], k) for batch in batches)
     index, distance = _first(batches, len(rows), k)
-    if answer is None:
-        return index, distance
-    return index.take(answer, axis=0), distance.take(answer, axis=0)
+    if same:
+        return index.take(same[1], axis=0), distance.take(same[1], axis=0)
+    return index, distance
 
 
-def _merged(rows: Array, k: int) -> tuple[Array, Array | None]:
-    """The distinct rows and which of them each row is, unless twins are too few to repay it."""
+def _twins(rows: Array, against: Array, k: int, memory: int) -> Twins:
+    if _are_few(rows, against, memory):
+        return None
     first, kind = distinct_rows(rows)
-    return (rows, None) if len(rows) - len(first) <= 2 * k else (take_rows(rows, first), kind)
+    return None if len(rows) - len(first) <= 2 * k else (take_rows(rows, first), kind)
+
+
+def _space(points: Array, queries: Array, categorical: Array) -> tuple[Array, Array]:
+    return embed(points if queries is points else np.vstack([points, queries]), categorical)
 
 
 def _are_few(points: Array, queries: Array, memory: int) -> bool:
@@ -115,22 +142,31 @@ def close_pairs(
     """Batches with all pairs up to each query's k-th distance, and perhaps a few more."""
     if len(queries) == 0:
         return
-    is_own = queries is points
-    space, shares = embed(points if is_own else np.vstack([points, queries]), categorical)
-    points = np.ascontiguousarray(points)
-    queries = points if is_own else np.ascontiguousarray(queries)
+    space, shares = _space(points, queries, categorical)
     k = min(k, len(points))
-    if _are_few(points, queries, memory) and not np.isnan(space).any():
+    if _are_few(points, queries, memory) and not has_gaps(space):
         batches = iter([few_candidates(space, len(points), len(queries), k)])
     else:
         batches = candidates(space, len(points), len(queries), shares, k, memory)
-    step = max(1, min(2**15, memory // 64) // points.shape[1])
+    yield from _ranked(batches, points, queries, categorical, memory)
+
+
+def _ranked(
+    batches: Iterator[tuple[Array, Array]],
+    points: Array,
+    queries: Array,
+    categorical: Array,
+    memory: int,
+) -> Iterator[Pairs]:
+    """Measure each batch of (query, point) pairs, and put each query's pairs in order."""
     for query, point in batches:
+        by_row = np.ascontiguousarray(points)
+        points, queries = by_row, by_row if queries is points else np.ascontiguousarray(queries)
         distance = np.empty(len(query))
-        for at in range(0, len(query), step):
-            difference = queries.take(query[at : at + step], axis=0)
-            difference -= points.take(point[at : at + step], axis=0)
-            distance[at : at + step] = squared_distance(difference, categorical)
+        for part in slabs(len(query), points.shape[1], size=min(2**15, memory // 64)):
+            difference = queries.take(query[part], axis=0)
+            difference -= points.take(point[part], axis=0)
+            distance[part] = squared_distance(difference, categorical)
         key = query.astype(complex)  # complex numbers sort by real part, then by imaginary part
         key.imag = distance
         order = key.argsort(kind="stable")

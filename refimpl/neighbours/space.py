@@ -5,7 +5,7 @@ import numpy as np
 from ..data.dataset import Dataset, real_rows, take_rows
 from ..data.design import fit_scaling, standardise
 from ..records import Array, record
-from .search import others, search
+from .search import others, search, search_index
 
 
 @record
@@ -23,16 +23,22 @@ class Space:
 
     def near(self, rows: Array, among: Array, k: int) -> tuple[Array, Array]:
         """For each of `rows`, the nearest `k` of `among` (or all there are), with distances."""
-        points = self.points(among)
-        queries = points if rows is among else self.points(rows)
-        index, distance = search(points, queries, min(k, len(among)), self.categorical)
+        index, distance = search(*self._sides(rows, among), min(k, len(among)), self.categorical)
         return among.take(index), distance
+
+    def closest(self, rows: Array, among: Array, k: int) -> Array:
+        """`near` without the distances."""
+        sides = self._sides(rows, among)
+        return among.take(search_index(*sides, min(k, len(among)), self.categorical))
 
     def neighbours(self, rows: Array, k: int, among: Array | None = None) -> Array:
         """Each row's `k` nearest others, among all rows or some that include it."""
-        among = np.arange(len(self.encoded)) if among is None else among
-        index, _ = self.near(rows, among, k + 1)
-        return index.take(others(index, rows))
+        index = self.closest(rows, np.arange(len(self.encoded)) if among is None else among, k + 1)
+        return index[:, 1:] if (index[:, 0] == rows).all() else index.take(others(index, rows))
+
+    def _sides(self, rows: Array, among: Array) -> tuple[Array, Array]:
+        points = self.points(among)
+        return points, points if rows is among else self.points(rows)
 
 
 def space_of(data: Dataset, *, scale: bool) -> Space:

@@ -42,7 +42,7 @@ def borderline_smote(
         if variant == 1:
             return inside
         others = np.delete(np.arange(len(data)), task.rows)
-        rival = task.space.near(task.rows[danger], others, 1)[0][danger.searchsorted(bases), 0]
+        rival = task.space.closest(task.rows[danger], others, 1)[danger.searchsorted(bases), 0]
         across = task.rng.integers(task.k + 1, size=task.count) == 0
         neighbour = np.where(across, rival, inside.neighbour)
         return replace(inside, neighbour=neighbour, gap=inside.gap / (1 + across))

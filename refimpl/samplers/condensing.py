@@ -38,7 +38,7 @@ def condensed_nearest_neighbour(data: Dataset, *, scale: bool = True, rng: Rng) 
 def one_sided_selection(data: Dataset, *, scale: bool = True, rng: Rng) -> Resampled:
     """Kubat and Matwin: add all rows that the first store misclassifies, then cut Tomek links."""
     stored, space = _first_store(data, generator(rng)), space_of(data, scale=scale)
-    closest = space.near(np.arange(len(data)), np.flatnonzero(stored), 1)[0][:, 0]
+    closest = space.closest(np.arange(len(data)), np.flatnonzero(stored), 1)[:, 0]
     stored |= data.class_index[closest] != data.class_index
     rows = np.flatnonzero(stored)
     stored[rows[linked(data, space, rows) & ~in_rarest(data)[rows]]] = False

@@ -36,7 +36,7 @@ def near_miss(
     def closest(rows: Array, count: int) -> Array:
         rank = np.full(len(data), np.inf)
         if variant == 3:
-            near = space.near(rare, rows, k * -(-count // len(rare)))[0]
+            near = space.closest(rare, rows, k * -(-count // len(rare)))
             np.minimum.at(rank, near.ravel(), np.arange(near.size) % near.shape[1])
         last = np.sort(rank[rows])[count - 1]
         sure, tied = rows[rank[rows] < last], rows[rank[rows] == last]

@@ -10,7 +10,8 @@ from typing import Protocol
 import numpy as np
 
 from ..data.dataset import Dataset, take_rows
-from ..data.values import sum_of_squares
+from ..data.values import has_gaps
+from ..limits import slabs
 from ..records import Array, record
 
 
@@ -48,15 +49,21 @@ class Interpolated:
     weight: Array | None = None
 
     def rows(self, data: Dataset) -> Array:
-        start, new = take_rows(data.encoded, self.base), take_rows(data.encoded, self.neighbour)
-        new -= start
-        new *= self.gap[:, None]
-        new += start
-        if np.isnan(sum_of_squares(new)) or data.categorical.any():
-            unmixed = np.isnan(new) | data.categorical
-            nearer = np.where(self.gap < 0.5, self.base, self.neighbour)
-            np.copyto(new, take_rows(data.encoded, nearer), where=unmixed)
-        return new
+        return self.fill(np.empty((len(self.base), len(data.names)), order="F"), data)
+
+    def fill(self, out: Array, data: Dataset) -> Array:
+        """Write the rows into `out`, a few columns at a time."""
+        categorical = data.categorical
+        for part in slabs(out.shape[1], len(out)):
+            columns = data.encoded[:, part]
+            start, new = take_rows(columns, self.base), take_rows(columns, self.neighbour)
+            new -= start
+            new *= self.gap[:, None]
+            np.add(start, new, out=out[:, part])
+            if has_gaps(new) or np.count_nonzero(categorical[part]):
+                nearer = take_rows(columns, np.where(self.gap < 0.5, self.base, self.neighbour))
+                np.copyto(out[:, part], nearer, where=np.isnan(new) | categorical[part])
+        return out
 
 
 def by_column(column: Callable[[Dataset, int], Array], data: Dataset) -> Array:

@@ -36,7 +36,7 @@ def prowsyn(
         others = others[distinct_rows(take_rows(data.encoded, others))[0]]  # twins add nothing
         layers: list[Array] = []
         while len(left) and len(layers) < levels - 1:
-            layers.append(np.flatnonzero(np.bincount(task.space.near(others, left, k)[0].ravel())))
+            layers.append(np.flatnonzero(np.bincount(task.space.closest(others, left, k).ravel())))
             left = np.setdiff1d(left, layers[-1], assume_unique=True)
         rows, sizes = np.concatenate([*layers, left]), np.array([*map(len, layers), len(left)])
         level = np.repeat(np.arange(len(sizes)), sizes)

@@ -9,7 +9,7 @@ from ..data.dataset import Dataset, check_dataset
 from ..errors import check_number
 from ..limits import check_size
 from ..records import Array, record
-from .origins import Copied, Origin
+from .origins import Copied, Interpolated, Origin
 
 
 @record
@@ -34,7 +34,12 @@ def build(
     check_size(count + len(origin.base), data.encoded.shape[1], "the resampled table")
     encoded = old.encoded
     if len(origin.base):
-        encoded = np.concatenate([encoded.T, origin.rows(data).T], axis=1).T
+        encoded = np.empty((count + len(origin.base), encoded.shape[1]), order="F")
+        encoded[:count] = old.encoded
+        if isinstance(origin, Interpolated):
+            origin.fill(encoded[count:], data)  # spares a copy of the largest part
+        else:
+            encoded[count:] = origin.rows(data)
     whole = [j for j, column in enumerate(data.schema.columns) if column.whole]
     if whole and len(origin.base):
         # To the nearest, which on a segment between whole numbers errs equally up and down.

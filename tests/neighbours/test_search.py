@@ -6,7 +6,9 @@ from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import refimpl as ri
+from refimpl.neighbours.flat import suits
 from refimpl.neighbours.kmeans import kmeans
+from refimpl.neighbours.search import search_index
 from refimpl.neighbours.space import space_of
 
 from ..oracles.neighbours import distances
@@ -44,6 +46,42 @@ def test_many_buckets_give_the_brute_force_answer_with_ties_by_index(shape, widt
     every = np.where(shared, np.nansum(squares, axis=2) * (width / np.maximum(shared, 1)), np.inf)
     index, _ = ri.nearest(x[400:], x[:400], k=6, memory=2**18)
     assert_array_equal(index, np.argsort(every, axis=1, kind="stable")[:, :6])
+
+
+@given(matrices(60), st.integers(1, 45), st.booleans(), st.booleans())
+def test_indices_alone_are_those_of_the_full_search(matrix, k, own, gaps):
+    x, mask = matrix
+    x = x if gaps else np.nan_to_num(x)
+    points, queries = (x, x) if own else (x[:45], x[45:])
+    expected = ri.nearest(points, queries, k=k, categorical=mask)[0]
+    assert_array_equal(search_index(points, queries, k, mask), expected)
+
+
+@pytest.mark.parametrize(
+    ("count", "width", "k"), [(7, 2, 7), (211, 3, 1), (499, 30, 6), (900, 9, 40)]
+)
+@pytest.mark.parametrize("shape", ["normal", "lattice", "nearly tied", "clusters", "tiny", "huge"])
+def test_the_flat_screen_gives_the_brute_force_order(shape, count, width, k):
+    rng = np.random.default_rng(count)
+    x = rng.normal(size=(count + 150, width))
+    x = {
+        "lattice": np.rint(3 * x),
+        "nearly tied": np.rint(x) + 1e-7 * rng.normal(size=x.shape),
+        "clusters": x + 3e2 * rng.integers(0, 3, (len(x), 1)),
+        "tiny": x * 1e-140,
+        "huge": x * 1e140,
+    }.get(shape, x)
+    points, queries = x[:count], x[count - 5 :]
+    every = ((queries[:, None] - points) ** 2).sum(axis=2)
+    index = search_index(points, queries, k, np.zeros(width, dtype=bool))
+    assert_array_equal(index, np.argsort(every, axis=1, kind="stable")[:, :k])
+
+
+@pytest.mark.parametrize(("directions", "expected"), [(2, False), (20, True)])
+def test_buckets_are_kept_for_points_that_spread_in_few_directions(directions, expected):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(5000, directions)) @ rng.normal(size=(directions, 200))
+    assert suits(x, 5000, 5000, 5) == expected
 
 
 def test_near_ties_are_ranked_in_double_precision():
