@@ -23,26 +23,14 @@ def workers(jobs: int) -> Iterator[Executor | None]:
     if jobs == 1:
         yield None
         return
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from .pool import Pool  # its imports would slow every command
 
-    jobs = min(jobs, os.cpu_count() or 1)
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
+    with _as_workers_should_start():
+        pool = Pool(min(jobs, os.cpu_count() or 1))
     try:
-        with _as_workers_should_start():
-            for _ in range(jobs):
-                pool.submit(int)
         yield pool
-    except BaseException:
-        # Python would wait at exit to send a job that no worker is left to take.
-        pool._call_queue.cancel_join_thread()  # type: ignore[attr-defined]
-        # Before the kill, or a pool that finds its workers dead trips over cancelled jobs.
-        pool.shutdown(wait=False, cancel_futures=True)
-        for child in multiprocessing.active_children():
-            child.kill()
-        raise
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.stop()
 
 
 @contextmanager

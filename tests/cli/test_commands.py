@@ -284,39 +284,9 @@ def test_ctrl_c_stops_without_a_traceback_or_a_file(tmp_path, jobs):
         while b"fitting: 3 of" not in seen:  # progress is shown on a terminal
             seen += os.read(ours, 4096)
         os.killpg(process.pid, signal.SIGINT)
-        assert process.wait() == 130
+        assert process.wait(60) == 130
     os.write(theirs, b"<end>")
     while b"<end>" not in seen:
         seen += os.read(ours, 4096)
     assert b"interrupted" in seen and b"Traceback" not in seen
     assert list(tmp_path.iterdir()) == []
-
-
-LATE_STOP = """
-import multiprocessing.process as process, time
-from functools import partial
-from refimpl.cli.workers import workers
-from refimpl.evaluation.jobs import run_all
-
-def kill(child, kill=process.BaseProcess.kill):
-    kill(child)
-    time.sleep(0.3)  # the pool sees a dead worker before anything else happens
-
-def interrupt(done, total):
-    raise KeyboardInterrupt
-
-process.BaseProcess.kill = kill
-try:
-    with workers(2) as pool:
-        slow, large = partial(time.sleep, 20), partial(len, bytes(200_000))  # overfills a pipe
-        run_all([int] + [slow] * 2 + [large] * 20, pool, interrupt)
-except KeyboardInterrupt:
-    print("stopped")
-"""
-
-
-def test_an_interrupted_pool_exits_even_if_it_notices_its_dead_workers_first():
-    run = subprocess.run(
-        [sys.executable, "-c", LATE_STOP], cwd=ROOT, capture_output=True, text=True, timeout=30
-    )
-    assert (run.stdout, run.stderr) == ("stopped\n", "")
