@@ -24,7 +24,9 @@ PURE = [
     "papers",
 ]
 LAYERS = [*PURE, "io", "report", "cli"]
-HARMLESS = "__future__ collections concurrent copy dataclasses functools itertools math numbers"
+HARMLESS = (
+    "__future__ collections concurrent contextlib copy dataclasses functools itertools math numbers"
+)
 HARMLESS += " numpy re statistics typing unicodedata"
 PACKAGE = ROOT / "refimpl"
 

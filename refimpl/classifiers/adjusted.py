@@ -52,11 +52,12 @@ def log_odds(p: Array, floor: float) -> Array:
 
 def class_shares(data: Dataset) -> Array:
     """Each class's share of the weight."""
-    return np.asarray(data.totals / data.totals.sum())
+    totals = data.totals
+    return np.asarray(totals / totals.sum())
 
 
 def assumed_prior(model: Model, data: Dataset) -> Array:
     """The class shares that a model fitted to `data` assumes: others, if it resampled."""
     while not hasattr(model, "prior") and hasattr(model, "model"):
         model = model.model
-    return np.asarray(getattr(model, "prior", class_shares(data)))
+    return np.asarray(model.prior if hasattr(model, "prior") else class_shares(data))

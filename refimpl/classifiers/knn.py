@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..data.align import as_trained
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, take_rows
 from ..data.design import Design, fit_design
 from ..data.duplicates import distinct_rows
 from ..data.schema import Schema
@@ -53,7 +53,7 @@ def fit_knn(data: Dataset, *, k: int = 5, rng: Rng = None) -> Knn:
     classes = len(data.classes)
     votes = np.bincount(kind * classes + data.class_index, data.weights, len(first) * classes)
     notes = (f"k lowered from {k} to the {len(data)} training rows",) if k > len(data) else ()
-    points, k = np.ascontiguousarray(z).take(first, axis=0), min(int(k), len(data))
+    points, k = z if len(first) == len(z) else take_rows(z, first), min(int(k), len(data))
     return Knn(data.schema, design, points, np.bincount(kind), votes.reshape(-1, classes), k, notes)
 
 

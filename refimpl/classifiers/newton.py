@@ -27,25 +27,27 @@ def logistic_regression(
     slopes = np.diag(np.append(0.0, np.full(width - 1, ridge)))
     penalty = np.einsum("ab,ij->aibj", coupling, slopes).reshape(logits * width, logits * width)
 
-    def evaluate(b: Array) -> tuple[Array, float]:
-        scores = b @ inputs
-        fit = np.einsum("i,i", cross_entropy(scores, targets), weights)
-        return scores, fit + b.ravel() @ penalty @ b.ravel() / 2
+    def loss(b: Array) -> float:
+        fit = np.einsum("i,i", cross_entropy(b @ inputs, targets), weights)
+        return float(fit + b.ravel() @ penalty @ b.ravel() / 2)
+
+    def slope(b: Array) -> tuple[Array, Array]:
+        p = later_classes(b @ inputs)
+        return p, (((p - targets) * weights) @ inputs.T).ravel() + penalty @ b.ravel()
 
     b = _intercepts_only(targets, weights, width) if start is None else start
-    scores, loss = evaluate(b)
+    p, gradient = slope(b)
     for _ in range(MAX_STEPS):
-        p = later_classes(scores)
-        gradient = (((p - targets) * weights) @ inputs.T).ravel() + penalty @ b.ravel()
         step = np.linalg.solve(_curvature(inputs, p, weights) + penalty, gradient).reshape(b.shape)
         if gradient @ step.ravel() <= TOLERANCE * weights.sum():
             return b - step, True
         for _ in range(40):  # halve the step until the loss falls
-            scores, lower = evaluate(b - step)
-            if lower < loss:
+            p, gradient = slope(after := b - step)
+            # The loss is convex, so it has fallen if it is still falling; that is cheaper to see.
+            if gradient @ step.ravel() >= 0 or loss(after) < loss(b):
                 break
             step = step / 2
-        b, loss = b - step, lower
+        b = after
     return b, False
 
 

@@ -18,7 +18,12 @@ def softmax(scores: Array) -> Array:
 
 def from_logits(logits: Array) -> Array:
     """The probabilities of all classes."""
-    return softmax(_scores(logits))
+    if logits.shape[-2] != 1:
+        return softmax(_scores(logits))
+    p = np.ones((*logits.shape[:-2], 2, logits.shape[-1]))
+    odds = np.exp(np.minimum(logits, 700, dtype=float), out=p[..., 1:, :])  # one exp, not two
+    p /= 1 + odds
+    return p
 
 
 def later_classes(logits: Array) -> Array:

@@ -14,12 +14,12 @@ from .console import printable
 COMMANDS = ("compare", "resample", "train", "predict", "show", "audit", "reproduce", "list")
 
 
-def build_parser() -> ArgumentParser:
+def build_parser(names: Sequence[str] = COMMANDS) -> ArgumentParser:
     """Each command's module gives its summary, its options and `run`."""
     parser = ArgumentParser("refimpl", description="Does balancing help on my data?")
     parser.add_argument("--version", action="version", version=f"refimpl {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name in COMMANDS:
+    for name in names:
         module = import_module(f".{name}", __package__)
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run)
@@ -31,7 +31,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     argv = sys.argv[1:] if argv is None else argv
     try:
-        args = build_parser().parse_args(argv)
+        # Loading only the command that is asked for starts it sooner.
+        args = build_parser([name for name in argv[:1] if name in COMMANDS] or COMMANDS).parse_args(
+            argv
+        )
         args.command_line = shlex.join(["refimpl", *argv])
         return args.run(args) or 0
     except (InputError, MemoryError) as error:

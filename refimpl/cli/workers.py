@@ -1,12 +1,17 @@
 """The processes behind --jobs."""
 
+from __future__ import annotations
+
 import os
 import signal
 from collections.abc import Iterator
-from concurrent.futures import Executor
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from ..errors import check_count
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 THREAD_LIMITS = (
     "OPENBLAS_NUM_THREADS",

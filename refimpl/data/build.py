@@ -77,7 +77,7 @@ def _features(
     maybe_binary = {j for j, v in enumerate(encoded[0].tolist()) if v in (0, 1) or v != v}
     columns = list(table.columns)
     has_levels = (j for j, column in enumerate(columns) if column.levels is not None)
-    for j in sorted({*has_levels, *maybe_binary, *declared, *rounded}):
+    for j in sorted({*has_levels, *maybe_binary, *filter(declared.get, declared), *rounded}):
         column = columns[j]
         values, levels = encoded[:, j], column.levels
         if levels is not None and not declared.get(j):

@@ -1,10 +1,13 @@
 """Scaling, one-hot encoding and imputation, learned from real rows and without weights."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from ..limits import check_size, slabs
 from ..records import Array, record
-from .dataset import Dataset, real_rows
+from .dataset import Dataset, copy_by_column, real_rows
 from .values import largest
 
 FARTHEST = 1e9  # standard deviations; beyond this, powers and sums would overflow
@@ -48,8 +51,9 @@ def fit_design(data: Dataset) -> Design:
 def fit_scaling(values: Array) -> tuple[Array, Array]:
     """Each column's mean and 1 / standard deviation over its known values; 0 if it is constant."""
     centre, spread = np.empty((2, values.shape[1]))
-    for part in slabs(values.shape[1], len(values)):
-        centre[part], spread[part] = _mean_and_spread(values[:, part])
+    with _by_column():
+        for part in slabs(values.shape[1], len(values)):
+            centre[part], spread[part] = _mean_and_spread(values[:, part])
     # The mean of a constant column can be off by rounding, which is not spread.
     varies = spread > 1e-14 * np.abs(centre)
     return centre, np.divide(1, spread, out=np.zeros_like(spread), where=varies)
@@ -69,10 +73,19 @@ def _mean_and_spread(values: Array) -> tuple[Array, Array]:
 
 def standardise(values: Array, centre: Array, factor: Array) -> Array:
     """`(values - centre) * factor`."""
-    z: Array = np.subtract(values, centre, order="F")
-    with np.errstate(over="ignore"):
+    turned = None if values.flags.f_contiguous else copy_by_column(values)
+    with _by_column():
+        z: Array = np.subtract(values if turned is None else turned, centre, out=turned)
         z *= factor
     return z
+
+
+@contextmanager
+def _by_column() -> Iterator[None]:
+    """numpy would join short columns through a buffer, which takes longer than the arithmetic."""
+    with np.errstate(over="ignore"):  # leaving it restores the buffer's size too
+        np.setbufsize(256)
+        yield
 
 
 def is_tame(z: Array) -> bool:

@@ -13,15 +13,15 @@ def distinct_rows(values: Array) -> tuple[Array, Array]:
     everyone = np.arange(len(values))
     if values.shape[1] > 12 and len(distinct_rows(values[:, :4])[0]) == len(values):
         return everyone, everyone  # rows that differ in a few columns differ
-    hashes = _hash(values)
-    starts = run_starts(np.sort(hashes))
+    # A row's number replaces the last bits of its hash, which spares an argsort.
+    last_bits = np.uint64(2 ** len(values).bit_length() - 1)
+    keys = _hash(values) & ~last_bits | everyone.astype(np.uint64)
+    keys.sort()
+    starts = run_starts(keys | last_bits)
     if len(starts) == len(values):
         return everyone, everyone
-    order = np.argsort(hashes)
-    leader = np.empty_like(everyone)
-    leader[order] = np.repeat(
-        np.minimum.reduceat(order, starts), np.diff(starts, append=len(order))
-    )
+    order, leader = (keys & last_bits).astype(np.intp), np.empty_like(everyone)
+    leader[order] = order.take(starts).repeat(np.diff(starts, append=len(order)))
     # Equal hashes only suggest equal rows.
     copies = np.flatnonzero(leader != everyone)
     a, b = take_rows(values, copies), take_rows(values, leader[copies])

@@ -46,7 +46,9 @@ class Splits:
 
     def held_out(self, key: tuple[int, int]) -> Array:
         """The scored rows that one fit predicts."""
-        return np.flatnonzero((self.fold[key[0]] == key[1]) | (self.test is not None))
+        if self.test is not None:
+            return np.arange(len(self.test))
+        return np.flatnonzero(self.fold[key[0]] == key[1])
 
     def rows(self, key: tuple[int, int]) -> tuple[Dataset, Dataset]:
         """Training and test rows."""

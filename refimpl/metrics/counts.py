@@ -1,5 +1,6 @@
 """Metrics of predicted labels. Each is NaN where it is undefined, never 0 or 1 by convention."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,10 @@ class Confusion:
     classes: tuple[Label, ...]
 
     def recalls(self) -> Array:
-        return _ratio(np.diag(self.counts), self.counts.sum(axis=1))
+        return np.array(list(map(_ratio, self.counts.diagonal(), self.counts.sum(axis=1))))
 
     def accuracy(self) -> float:
-        return float(_ratio(np.trace(self.counts), self.counts.sum()))
+        return _ratio(np.trace(self.counts), self.counts.sum())
 
     def g_mean(self) -> float:
         return float(np.prod(self.recalls()) ** (1 / len(self.classes)))
@@ -31,7 +32,7 @@ class Confusion:
         true, predicted = self.counts.sum(axis=1, dtype=float), self.counts.sum(axis=0, dtype=float)
         n = true.sum()
         spread = np.sqrt((n * n - true @ true) * (n * n - predicted @ predicted))
-        return float(_ratio(n * np.trace(self.counts) - true @ predicted, spread))
+        return _ratio(n * np.trace(self.counts) - true @ predicted, spread)
 
     def against_rest(self, positive: Label) -> tuple[int, int, int, int]:
         """True positives, false negatives, false positives, true negatives."""
@@ -43,23 +44,23 @@ class Confusion:
 
     def sensitivity(self, positive: Label) -> float:
         tp, fn, _, _ = self.against_rest(positive)
-        return float(_ratio(tp, tp + fn))
+        return _ratio(tp, tp + fn)
 
     def specificity(self, positive: Label) -> float:
         _, _, fp, tn = self.against_rest(positive)
-        return float(_ratio(tn, tn + fp))
+        return _ratio(tn, tn + fp)
 
     def precision(self, positive: Label) -> float:
         tp, _, fp, _ = self.against_rest(positive)
-        return float(_ratio(tp, tp + fp))
+        return _ratio(tp, tp + fp)
 
     def f1(self, positive: Label) -> float:
         tp, fn, fp, _ = self.against_rest(positive)
-        return float(_ratio(2 * tp, 2 * tp + fn + fp))
+        return _ratio(2 * tp, 2 * tp + fn + fp)
 
 
-def _ratio(part: Any, whole: Any) -> Array:
-    return np.asarray(part / np.where(whole == 0, np.nan, whole))
+def _ratio(part: Any, whole: Any) -> float:
+    return float(part / whole) if whole else math.nan
 
 
 def confusion(y: Any, predicted: Any) -> Confusion:
