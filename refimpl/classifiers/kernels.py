@@ -22,6 +22,10 @@ class Kernel:
         """Rows of `a` x rows of `b`."""
         return self.of_products(self.left(a) @ self.right(b))
 
+    def diagonal(self, z: Array) -> Array:
+        """Each row with itself."""
+        return self.of_products(np.einsum("ij,ji->i", self.left(z), self.right(z)))
+
     def left(self, a: Array) -> Array:
         """Rows extended so that one matrix product gives all but the last step of the kernel."""
         if self.degree:
@@ -37,9 +41,9 @@ class Kernel:
         """The last step. It may overwrite `products`."""
         if not self.degree:
             return np.asarray(np.exp(np.minimum(products, 0, out=products), out=products))
-        result = products
-        for _ in range(self.degree - 1):  # far quicker than a general power
-            result = result * products
+        result = products * products if self.degree > 1 else products
+        for _ in range(self.degree - 2):  # far quicker than a general power
+            result *= products
         return result
 
     def feature_count(self, width: int) -> float:

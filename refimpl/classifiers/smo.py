@@ -56,6 +56,7 @@ def smo(
     gradient, half = y - scores, diagonal / 2
     # Added to the gradient, these hide the rows that cannot rise, or cannot fall.
     rises, falls = np.where(beta < high, 0, -np.inf), np.where(beta > low, 0, np.inf)
+    flat = np.full(len(y), FLAT)  # twice as quick to compare with as one number
     limit = 10_000 + 50 * len(y) if max_steps is None else max_steps
 
     for steps in range(limit + 1):
@@ -66,7 +67,7 @@ def smo(
         if gap <= tolerance or steps == limit:
             break
         row_i = row(i)
-        curvature = np.maximum(half - row_i + half[i], FLAT)  # halved
+        curvature = np.maximum(half - row_i + half[i], flat)  # halved
         j = int((slope * np.abs(slope) / curvature).argmax())
         room_i, room_j = high[i] - beta[i], beta[j] - low[j]
         move = min(slope[j] / curvature[j] / 2, room_i, room_j)

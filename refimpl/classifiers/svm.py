@@ -5,7 +5,8 @@ Probabilities are Platt's sigmoid of the margin, fitted on the training margins 
 """
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from dataclasses import replace
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from .kernels import Kernel
 from .model import over_all_classes, present_classes
 from .platt import apply_sigmoids, fit_platt, one_against_rest
 from .smo import Solution, smo
+from .svm_finish import ROUGH_GAPS, active_set_start
 from .svm_start import OFFSET_SCALE, newton_start
 
 MAX_DEGREE = 10
@@ -135,8 +137,7 @@ def solver(
 ) -> Solver:
     """`solve(signs, bounds, multipliers of a similar problem or None)` for these rows."""
     check_number("tolerance", tolerance)
-    left, right = kernel.left(z), kernel.right(z)
-    diagonal = kernel.of_products(np.einsum("ij,ji->i", left, right))
+    left, right, diagonal = kernel.left(z), kernel.right(z), kernel.diagonal(z)
     size = kernel.feature_count(z.shape[1])
     can_start = fast_start and size <= min(MOST_FEATURES, 4 * memory / (8 * len(z)))
 
@@ -151,13 +152,19 @@ def solver(
         return kernel.of_products(left[i] @ right)
 
     def solve(signs: Array, bounds: Array, near: Array | None) -> Solution:
-        start, scores = None, None
+        run = partial(smo, row, signs, bounds, diagonal=diagonal)
         # SMO's steps grow with the smaller class and its bounds, Newton's cost with the features.
         smaller = np.bincount(signs > 0, np.maximum(bounds, 1), 2).min()
         if can_start and (near is not None or size <= max(FEW_FEATURES, 2 * smaller)):
-            start, scores = newton_start(features(), signs, bounds, tolerance, near)
-        return smo(
-            row, signs, bounds, start=start, scores=scores, diagonal=diagonal, tolerance=tolerance
-        )
+            alpha, margins = newton_start(features(), signs, bounds, tolerance, near)
+            return run(start=alpha, scores=margins, tolerance=tolerance)
+        start, scores, steps = None, None, 0
+        for gap in [*(g for g in ROUGH_GAPS if fast_start and g > tolerance), tolerance]:
+            found = run(start=start, scores=scores, tolerance=gap)
+            steps += found.steps
+            if found.gap <= tolerance or not found.converged:
+                break
+            start, scores = active_set_start(kernel, z, signs, bounds, found, memory)
+        return replace(found, steps=steps)
 
     return solve

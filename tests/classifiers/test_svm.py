@@ -189,7 +189,28 @@ def test_a_models_kernel_can_be_called(kernel):
     assert_allclose(kernel(a, b), gram(kernel, a, b))
 
 
-def test_few_positives_among_many_features_are_left_to_plain_smo():
+def test_few_positives_among_many_features_begin_with_plain_smo():
     few, many = (ri.dataset(*blobs((300, rare), 20, 0.3)) for rare in (30, 120))
-    assert ri.fit_svm(few).steps == ri.fit_svm(few, fast_start=False).steps
-    assert ri.fit_svm(many).steps < ri.fit_svm(many, fast_start=False).steps / 10
+    assert ri.fit_svm(few).steps > 30 > ri.fit_svm(many).steps
+
+
+@pytest.mark.parametrize("settings", [{"kernel": "rbf"}, {"degree": 3}])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_active_set_spares_smo_its_last_digits(settings, seed):
+    data = ri.dataset(*blobs((300, 60), 20, 0.3, seed))
+    fast, plain = (ri.fit_svm(data, fast_start=on, **settings) for on in (True, False))
+    assert fast.steps < 0.6 * plain.steps and fast.gap < 1e-6
+    exact = ri.fit_svm(data, fast_start=False, tolerance=1e-8, **settings)
+    assert_allclose(ri.margins(fast, data), ri.margins(exact, data), atol=1e-6)
+
+
+@given(seeds, st.integers(1, 3), st.sampled_from([1, 30]))
+def test_the_gap_is_true_on_nearly_singular_kernels(seed, width, c):
+    x, y = blobs((45, 15), width, 0.5, seed)
+    z, signs, kernel = x.round(1), 2.0 * y - 1, Kernel(0, 0.5, 0)  # with equal rows, too
+    bounds = np.full(60, float(c))
+    found = solver(kernel, z, 1e-3)(signs, bounds, None)
+    matrix, alpha = gram(kernel, z, z), found.multipliers
+    assert_allclose(found.margins, matrix @ (alpha * signs) + found.offset, atol=1e-8)
+    assert oracle.kkt_violation(matrix, signs, bounds, alpha, found.offset) <= found.gap + 1e-7
+    assert found.converged == (found.gap <= 1e-3)
