@@ -40,7 +40,7 @@ class Tree:
         for leaf, rows, share in self._arrivals(encoded, size):
             for p_class, value in zip(p, answer[leaf].tolist()):
                 p_class[rows] = value if share is None else p_class.take(rows) + share * value
-        return np.asarray(np.minimum(p, 1, out=p).T)
+        return (np.minimum(p, 1) if p.max(initial=0) > 1 else p).T  # shares can round upwards
 
     def _arrivals(self, encoded: Array, size: Array) -> Iterator[tuple[int, Array, Array | None]]:
         """Each leaf, the rows that reach it, and what share of each (None if all are whole)."""
@@ -51,7 +51,8 @@ class Tree:
             if (column := self.column[node]) < 0:
                 yield node, rows, share
                 continue
-            values, cut = encoded[:, column][rows], self.threshold[node]
+            values = encoded[:, column][rows if node else slice(None)]
+            cut = self.threshold[node]
             levels = range(self.branches[node])
             tests = [values <= cut, values > cut] if cut == cut else [values == b for b in levels]
             if gappy and share is None and np.isnan(values).any():

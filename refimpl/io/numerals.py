@@ -14,8 +14,8 @@ ZEROS, POINT = int.from_bytes(b"0" * 8), ord(".") ^ ord("0")
 LAST_BYTES = np.array(
     [0] * LONGEST + [2**64 - 2 ** (64 - 8 * n) for n in range(9)], dtype=np.uint64
 )
-TENS = np.array([float(10**n) for n in range(23)])  # the powers that a float holds exactly
-FIVES = np.array([5**n for n in range(23)], dtype=np.int64)
+FIVES = np.array([5**n for n in range(27)], dtype=np.int64)  # a few times these still fit
+TENS = np.array([float(10**n) for n in range(len(FIVES))])
 
 
 def numerals(raw: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
@@ -31,9 +31,9 @@ def numerals(raw: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     decimals -= power
     odd |= decimals.view(np.uint16) >= len(TENS)  # or below 0
     decimals = decimals.astype(np.intp)
-    # Both are exact up to 2**53, so the one rounding is that of the division.
+    # Up to 2**53 and 10**22 both are exact, so the one rounding is that of the division.
     values = digits / TENS.take(decimals, mode="clip")
-    if (is_long := digits > 2**53).any():
+    if (is_long := (digits > 2**53) | (decimals > 22)).any():
         places, doubtful = _places_off(values, digits, decimals)
         values.view(np.int64)[:] += places * (is_long & ~odd & ~doubtful)
         odd |= doubtful & is_long
@@ -96,5 +96,7 @@ def _places_off(near: Array, digits: Array, decimals: Array) -> tuple[Array, Arr
     fraction, shift = bits & 2**52 - 1, 1075 - (bits >> 52) - decimals
     # Both terms overflow, but their small difference does not.
     remainder = (digits.view(np.int64) << shift) - (fraction + 2**52) * fives
-    places = np.rint(remainder.astype(float) / fives.astype(float)).astype(np.int64)
-    return places, (shift < 0) | (fraction < 3) | (fraction > 2**52 - 3)
+    off = remainder.astype(float) / fives.astype(float)
+    places = np.rint(off)
+    is_close = (np.abs(off - places) > 0.499999) | (fraction < 4) | (fraction > 2**52 - 4)
+    return places.astype(np.int64), (shift < 0) | is_close

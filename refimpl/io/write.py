@@ -85,14 +85,17 @@ def _new_cells(table: Table, j: int, new: Array) -> list[str]:
     if table.sheet.decimal == ",":
         spelled = [text.replace(".", ",") for text in spelled]
     known, first = np.unique(old, return_index=True)
-    at = known.searchsorted(values).clip(max=len(known) - 1)
+    at, rising = np.empty(len(values), dtype=np.intp), values.argsort()
+    at[rising] = known.searchsorted(values[rising]).clip(max=len(known) - 1)  # quicker in order
     is_known = known[at] == values
-    for i, row in zip(np.flatnonzero(is_known).tolist(), table.rows[first[at[is_known]]].tolist()):
-        spelled[i] = cells[row]
+    rows = table.rows[first[at[is_known]]].tolist()
+    texts = {i: cells[row] for i, row in zip(np.flatnonzero(is_known).tolist(), rows)}
     for i in np.flatnonzero(~is_known & (values == np.rint(values))).tolist():
         value = math.nan if values[i] == np.inf else float(values[i])
-        spelled[i] = value_text(levels[int(value)] if levels and value == value else value)
-    return guarded_column(spelled)
+        texts[i] = value_text(levels[int(value)] if levels and value == value else value)
+    for i, text in zip(texts, guarded_column(list(texts.values()))):  # the rest are numbers
+        spelled[i] = text
+    return spelled
 
 
 def provenance_columns(table: Table, out: Resampled) -> list[list[str]]:

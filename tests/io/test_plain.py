@@ -56,6 +56,14 @@ def test_numerals_beside_the_midpoint_of_two_floats_round_the_right_way():
     assert len(read_at_once(cells)) > len(cells) / 2
 
 
+def test_small_numerals_beside_a_midpoint_do_too():
+    low = 10 ** np.random.default_rng(0).uniform(-9, -5, 3000)
+    with localcontext(prec=90):
+        middles = [(Decimal(v) + Decimal(np.nextafter(v, np.inf))) / 2 for v in low]
+    cells = [f"{middle:.17e}".replace("e-", "e-0") for middle in middles]
+    assert len(read_at_once(cells)) > 0.95 * len(cells)
+
+
 def outcome(path):
     try:
         written = read_sheet(path, as_text=True)
