@@ -12,15 +12,25 @@ from itertools import chain
 import numpy as np
 
 from ..data.duplicates import run_starts
+from ..limits import slabs
 from ..records import Array
 from . import tree
 from .bounds import BEYOND, FAR, error, lower_bounds, products, upper_bounds, where
+from .distance import squared_distance
 
 FEW_PAIRS = 2**17  # up to here, buckets and merging twins cost more than they save
 MOST_AXES = 32  # more would prune nothing further
 
 Found = tuple[Array, Array, Array, Array]
 """Pairs: query, point, lower bound, upper bound."""
+
+
+def lone_candidates(points: Array, query: Array, k: int, categorical: Array) -> Array:
+    """The points that one query must consider. Measuring all is quicker than preparing a screen."""
+    parts = slabs(len(points), len(query), least=2**13)
+    rough = np.concatenate([squared_distance(points[at] - query, categorical) for at in parts])
+    # Summed in another order, a distance can differ in its last digits.
+    return np.flatnonzero(rough <= np.partition(rough, k - 1)[k - 1] * (1 + 1e-8) + 1e-300)
 
 
 def few_candidates(space: Array, count: int, asked: int, k: int) -> tuple[Array, Array]:

@@ -4,7 +4,7 @@ Identical rows are searched once, a screen rules out nearly all pairs, and those
 measured directly and ranked. Ties go to the lower index.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from ..limits import MEMORY, slabs
 from ..records import Array
 from .distance import embed, squared_distance
 from .flat import settle, suits
-from .screen import FEW_PAIRS, candidates, few_candidates, sorted_pairs
+from .screen import FEW_PAIRS, candidates, few_candidates, lone_candidates, sorted_pairs
 
 Pairs = tuple[Array, Array, Array]
 """Query, point and squared distance: by query, then nearest first, then by point."""
@@ -111,7 +111,7 @@ def _search(
 
 
 def _twins(rows: Array, against: Array, k: int, memory: int) -> Twins:
-    if _are_few(rows, against, memory):
+    if len(against) == 1 or _are_few(rows, against, memory):
         return None
     first, kind = distinct_rows(rows)
     return None if len(rows) - len(first) <= 2 * k else (take_rows(rows, first), kind)
@@ -142,8 +142,14 @@ def close_pairs(
     """Batches with all pairs up to each query's k-th distance, and perhaps a few more."""
     if len(queries) == 0:
         return
-    space, shares = _space(points, queries, categorical)
     k = min(k, len(points))
+    if len(queries) == 1:
+        point = lone_candidates(points, queries[0], k, categorical)
+        pairs = np.zeros_like(point), np.arange(len(point))
+        for query, at, distance in _ranked([pairs], points[point], queries, categorical, memory):
+            yield query, point.take(at), distance
+        return
+    space, shares = _space(points, queries, categorical)
     if _are_few(points, queries, memory) and not has_gaps(space):
         batches = iter([few_candidates(space, len(points), len(queries), k)])
     else:
@@ -152,7 +158,7 @@ def close_pairs(
 
 
 def _ranked(
-    batches: Iterator[tuple[Array, Array]],
+    batches: Iterable[tuple[Array, Array]],
     points: Array,
     queries: Array,
     categorical: Array,

@@ -93,10 +93,12 @@ def prediction_cases(name, size):
     def agree(a, b):
         """Ours ranks held-out rows at least as well, and one row scores as it does in a batch."""
         if len(a) == 1:
-            return np.allclose(a, ri.predict_proba(model(), queries)[0, 1])
-        return ri.auc(y[1::2], a[1::2]) > ri.auc(y[1::2], b[1::2]) - 0.03
+            return np.allclose(a, ri.predict_proba(model(), queries[:500])[0, 1])
+        held_out = y[1 : len(a) : 2]
+        return ri.auc(held_out, a[1::2]) > ri.auc(held_out, b[1::2]) - 0.03
 
-    for label, rows in (("", queries), (" one row", queries[:1])):
+    batch = queries[: 12_000 if name == "knn" else None]  # the peer is slow
+    for label, rows in (("", batch), (" one row", queries[:1])):
 
         def predict(rows=rows):
             return ri.predict_proba(model(), rows)[:, 1]
@@ -169,5 +171,5 @@ def cases():
             lambda a, b: abs(len(a.column) - b) <= 0.1 * b,
         )
     for name in ("logistic", "naive-bayes", "knn", "svm", "mlp", "c45"):
-        for size in ("2000x5", "mammography") + ("110000x12",) * (name not in ("svm", "knn")):
+        for size in ("2000x5", "mammography", "110000x12")[: 2 + (name != "svm")]:
             yield from prediction_cases(name, size)

@@ -81,6 +81,8 @@ def smote_cases():
         "200x5",
         "spectf",
         "3000x20",
+        "5000x12",
+        "10000x30",
         "mammography",
         "9000x4 repeats",
         "100000x8",

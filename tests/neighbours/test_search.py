@@ -84,6 +84,15 @@ def test_buckets_are_kept_for_points_that_spread_in_few_directions(directions, e
     assert suits(x, 5000, 5000, 5) == expected
 
 
+@given(matrices(60), st.integers(1, 9), st.sampled_from("CF"))
+def test_a_query_finds_alone_what_it_finds_among_others(matrix, k, order):
+    x, mask = matrix
+    points = np.array(x[:45], order=order)
+    alone, among = (ri.nearest(points, x[45:end], k=k, categorical=mask) for end in (46, 60))
+    assert_array_equal(alone[0], among[0][:1])
+    assert_array_equal(alone[1], among[1][:1])
+
+
 def test_near_ties_are_ranked_in_double_precision():
     rng = np.random.default_rng(0)
     rays = rng.normal(size=(900, 20))
