@@ -34,11 +34,8 @@ def active_set_start(
         if not 0 < len(free) <= most:
             break
         if np.array_equal(free, before) and np.array_equal(wish, beta):
-            if (
-                (low <= beta).all()
-                and (beta <= high).all()
-                and abs(beta.sum()) < 1e-9 * bounds.max()
-            ):
+            is_inside = np.array_equal(beta, beta.clip(low, high))
+            if is_inside and abs(beta.sum()) < 1e-9 * bounds.max():
                 return np.abs(beta), signs - residual - offset
             break
         pulled = residual[free] - _effect(kernel, z, wish - beta, z[free])

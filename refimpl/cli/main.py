@@ -1,5 +1,6 @@
 """The entry point. Bad input gives one message and exit 2; Ctrl-C gives 130."""
 
+import io
 import os
 import shlex
 import sys
@@ -30,6 +31,8 @@ def build_parser(names: Sequence[str] = COMMANDS) -> ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         # Loading only the command that is asked for starts it sooner.
         args = build_parser([name for name in argv[:1] if name in COMMANDS] or COMMANDS).parse_args(

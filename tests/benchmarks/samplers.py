@@ -83,6 +83,7 @@ def smote_cases():
         "3000x20",
         "5000x12",
         "10000x30",
+        "10000x100",
         "mammography",
         "9000x4 repeats",
         "100000x8",

@@ -214,3 +214,9 @@ def test_the_gap_is_true_on_nearly_singular_kernels(seed, width, c):
     assert_allclose(found.margins, matrix @ (alpha * signs) + found.offset, atol=1e-8)
     assert oracle.kkt_violation(matrix, signs, bounds, alpha, found.offset) <= found.gap + 1e-7
     assert found.converged == (found.gap <= 1e-3)
+
+
+def test_the_active_set_is_skipped_without_the_memory_for_it():
+    data = ri.dataset(*blobs((300, 60), 20, 0.3))
+    enough, short = (ri.fit_svm(data, kernel="rbf", memory=m) for m in (2**24, 2**24 - 1))
+    assert enough.gap < 1e-6 < short.gap <= 1e-3

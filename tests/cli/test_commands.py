@@ -262,6 +262,18 @@ def test_standard_input_and_jobs_give_the_same_numbers(run, tmp_path):
     assert piped.stdout.decode() == run("compare", "data.csv", *arguments)[0]
 
 
+@pytest.mark.parametrize("command", [["resample"], ["compare", *map(str, QUICK)]])
+def test_output_is_utf_8_whatever_the_locale(tmp_path, command):
+    x, y = blobs()
+    ri.write_table(ri.dataset(x, np.where(y, "боль", "sain")), tmp_path / "data.csv")
+    printed = subprocess.check_output(
+        [*COMMAND, *command, tmp_path / "data.csv"],
+        cwd=ROOT,
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+    )
+    assert "боль".encode() in printed
+
+
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_ctrl_c_stops_without_a_traceback_or_a_file(tmp_path, jobs):
     pty = pytest.importorskip("pty")

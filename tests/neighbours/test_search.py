@@ -6,7 +6,7 @@ from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import refimpl as ri
-from refimpl.neighbours.flat import suits
+from refimpl.neighbours.flat import settle, suits
 from refimpl.neighbours.kmeans import kmeans
 from refimpl.neighbours.search import search_index
 from refimpl.neighbours.space import space_of
@@ -58,7 +58,7 @@ def test_indices_alone_are_those_of_the_full_search(matrix, k, own, gaps):
 
 
 @pytest.mark.parametrize(
-    ("count", "width", "k"), [(7, 2, 7), (211, 3, 1), (499, 30, 6), (900, 9, 40)]
+    ("count", "width", "k"), [(7, 2, 7), (211, 3, 1), (499, 30, 6), (360, 9, 42)]
 )
 @pytest.mark.parametrize("shape", ["normal", "lattice", "nearly tied", "clusters", "tiny", "huge"])
 def test_the_flat_screen_gives_the_brute_force_order(shape, count, width, k):
@@ -99,6 +99,13 @@ def test_near_ties_are_ranked_in_double_precision():
     radius = 1 + 1e-10 * rng.permutation(900)
     points = rays * (radius / np.linalg.norm(rays, axis=1))[:, None]
     assert_array_equal(ri.nearest(points, np.zeros((1, 20)), k=5)[0][0], np.argsort(radius)[:5])
+
+
+@pytest.mark.parametrize("count", [150, 1000])
+def test_the_flat_screen_settles_nearly_every_query_of_ordinary_data(count):
+    x = 1e6 + 1e-3 * np.random.default_rng(0).normal(size=(count, 10))
+    _, doubts = settle(x, count, count, 5)
+    assert sum(len(query) for query, _ in doubts) < 0.05 * 5 * count
 
 
 def test_a_large_offset_costs_no_precision():
