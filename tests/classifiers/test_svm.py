@@ -192,6 +192,7 @@ def test_a_models_kernel_can_be_called(kernel):
 def test_few_positives_among_many_features_begin_with_plain_smo():
     few, many = (ri.dataset(*blobs((300, rare), 20, 0.3)) for rare in (30, 120))
     assert ri.fit_svm(few).steps > 30 > ri.fit_svm(many).steps
+    assert ri.fit_svm(many).steps < ri.fit_svm(many, fast_start=False).steps / 10
 
 
 @pytest.mark.parametrize("settings", [{"kernel": "rbf"}, {"degree": 3}])
