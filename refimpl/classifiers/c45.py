@@ -40,7 +40,7 @@ class Tree:
         for leaf, rows, share in self._arrivals(encoded, size):
             for p_class, value in zip(p, answer[leaf].tolist()):
                 p_class[rows] = value if share is None else p_class.take(rows) + share * value
-        return (np.minimum(p, 1) if p.max(initial=0) > 1 else p).T  # shares can round upwards
+        return np.asarray(np.minimum(p, 1, out=p).T)
 
     def _arrivals(self, encoded: Array, size: Array) -> Iterator[tuple[int, Array, Array | None]]:
         """Each leaf, the rows that reach it, and what share of each (None if all are whole)."""

@@ -22,10 +22,6 @@ class Kernel:
         """Rows of `a` x rows of `b`."""
         return self.of_products(self.left(a) @ self.right(b))
 
-    def diagonal(self, z: Array) -> Array:
-        """Each row with itself."""
-        return self.of_products(np.einsum("ij,ji->i", self.left(z), self.right(z)))
-
     def left(self, a: Array) -> Array:
         """Rows extended so that one matrix product gives all but the last step of the kernel."""
         if self.degree:

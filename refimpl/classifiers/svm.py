@@ -137,7 +137,8 @@ def solver(
 ) -> Solver:
     """`solve(signs, bounds, multipliers of a similar problem or None)` for these rows."""
     check_number("tolerance", tolerance)
-    left, right, diagonal = kernel.left(z), kernel.right(z), kernel.diagonal(z)
+    left, right = kernel.left(z), kernel.right(z)
+    diagonal = kernel.of_products(np.einsum("ij,ji->i", left, right))
     size = kernel.feature_count(z.shape[1])
     can_start = fast_start and size <= min(MOST_FEATURES, 4 * memory / (8 * len(z)))
 
@@ -164,7 +165,7 @@ def solver(
             steps += found.steps
             if found.gap <= tolerance or not found.converged:
                 break
-            start, scores = active_set_start(kernel, z, signs, bounds, found, memory)
+            start, scores = active_set_start(kernel, z, diagonal, signs, bounds, found, memory)
         return replace(found, steps=steps)
 
     return solve

@@ -18,15 +18,22 @@ WILD = 20  # a change of this many times the bounds shows a nearly singular syst
 
 
 def active_set_start(
-    kernel: Kernel, z: Array, signs: Array, bounds: Array, rough: Solution, memory: int
+    kernel: Kernel,
+    z: Array,
+    diagonal: Array,
+    signs: Array,
+    bounds: Array,
+    rough: Solution,
+    memory: int,
 ) -> tuple[Array, Array]:
     """Feasible multipliers and their scores: the optimum if it is found, else the rough ones."""
+    unchanged = rough.multipliers, rough.margins - rough.offset
+    if memory < 32 * BLOCK:  # no room for the blocks of `_effect`
+        return unchanged
     beta, offset, residual = signs * rough.multipliers, rough.offset, signs - rough.margins
     low, high = np.minimum(signs * bounds, 0), np.maximum(signs * bounds, 0)
-    curvature, free = np.maximum(kernel.diagonal(z), FLAT), np.empty(0, dtype=np.intp)
+    curvature, free = np.maximum(diagonal, FLAT), np.empty(0, dtype=np.intp)
     most = min(2 * np.count_nonzero((low < beta) & (beta < high)), (memory / 32) ** 0.5)
-    if memory < 32 * BLOCK:  # no room for the blocks of `_effect`
-        most = 0
     for _ in range(MAX_ROUNDS):
         wish = (beta + residual / curvature).clip(low, high)  # if each row could move alone
         free, before = np.flatnonzero((low < wish) & (wish < high)), free
@@ -45,7 +52,7 @@ def active_set_start(
         wish[free] += change
         residual = residual - _effect(kernel, z, wish - beta, z) - shift
         beta, offset = wish, offset + shift
-    return rough.multipliers, rough.margins - rough.offset
+    return unchanged
 
 
 def _effect(kernel: Kernel, z: Array, change: Array, rows: Array) -> Array:

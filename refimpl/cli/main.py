@@ -35,9 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         # Loading only the command that is asked for starts it sooner.
-        args = build_parser([name for name in argv[:1] if name in COMMANDS] or COMMANDS).parse_args(
-            argv
-        )
+        names = argv[:1] if argv and argv[0] in COMMANDS else COMMANDS
+        args = build_parser(names).parse_args(argv)
         args.command_line = shlex.join(["refimpl", *argv])
         return args.run(args) or 0
     except (InputError, MemoryError) as error:

@@ -23,9 +23,9 @@ class Pool(ThreadPoolExecutor):
         super().__init__(size)
         self.idle: SimpleQueue[Connection] = SimpleQueue()
         self.processes = []
+        spawn = multiprocessing.get_context("spawn")
         for _ in range(size):
             ours, theirs = multiprocessing.Pipe()
-            spawn = multiprocessing.get_context("spawn")
             self.processes.append(spawn.Process(target=_serve, args=(theirs,), daemon=True))
             self.processes[-1].start()
             theirs.close()
@@ -58,7 +58,8 @@ class Pool(ThreadPoolExecutor):
 
 def _serve(pipe: Connection) -> None:
     with suppress(EOFError, OSError):  # the parent has gone
-        while message := pipe.recv_bytes():
+        while True:
+            message = pipe.recv_bytes()
             try:
                 pipe.send((pickle.loads(message)(), None))
             except Exception as error:

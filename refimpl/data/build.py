@@ -96,10 +96,12 @@ def _features(
     return encoded, tuple(columns)
 
 
+def _only_0_and_1(values: Array) -> bool:
+    return not (np.abs(values - (values == 1)) > 0).any()
+
+
 def _is_binary(values: Array) -> bool:
-    if not all(v in (0, 1) or v != v for v in values[:32].tolist()):
-        return False  # usually plain from the first rows
-    return not (np.abs(values - (values == 1)) > 0).any() and not np.isnan(values).all()
+    return _only_0_and_1(values[:32]) and _only_0_and_1(values) and not np.isnan(values).all()
 
 
 def _check_text(column: Column, codes: Array, *, numeric: bool) -> None:

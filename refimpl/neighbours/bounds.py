@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..limits import slabs
 from ..records import Array
 
 FAR = np.float32(1e30)  # stands for an infinite distance; real ones are at most 4 per column
@@ -45,9 +46,8 @@ def lower_bounds(
     right, norms = _terms(queries, centre, gappy, e, is_query=True)
     slack = norms * np.float32(6 * e * (len(shares) if has_gaps else 1)) + np.float32(UNDERFLOW)
     # Small blocks stay in the cache; wide rows need larger ones to keep BLAS busy.
-    step = max(1, min(max(2**20 // count, 6 * len(shares)), memory // (32 * count)))
-    for start in range(0, len(norms), step):
-        block = slice(start, start + step)
+    size = min(max(2**20, 6 * len(shares) * count), memory // 32)
+    for block in slabs(len(norms), count, size=size):
         lower = products(left, right[:, block], depth)
         flat = lower.reshape(points.shape[1], -1)
         if has_gaps:

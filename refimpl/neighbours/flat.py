@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..data.values import has_gaps, largest
+from ..data.values import largest
 from ..limits import MEMORY, slabs
 from ..records import Array
 from .bounds import BEYOND, UNDERFLOW, error, products, rough_median, where
@@ -18,10 +18,8 @@ from .screen import bucket_size
 
 
 def suits(space: Array, count: int, asked: int, k: int) -> bool:
-    """Whether `settle` applies, and the points would fill one bucket or, if well spread, three."""
+    """Whether there are queries, and the points would fill one bucket or, if well spread, three."""
     if asked == 0 or count > 3 * (size := bucket_size(space.shape[1], asked, k, MEMORY)):
-        return False
-    if has_gaps(space):
         return False
     return count <= size or count <= 3 * bucket_size(_dimensions(space[:count]), count, k, MEMORY)
 

@@ -85,13 +85,14 @@ def search(
 def search_index(points: Array, queries: Array, k: int, categorical: Array) -> Array:
     """The indices that `search` gives. The flat screen leaves few of them to be measured."""
     twins = _twins(points, queries, k, MEMORY)
-    space = None if twins else _space(points, queries, categorical)[0]
+    gappy = has_gaps(points) or (queries is not points and has_gaps(queries))
+    space = None if twins or gappy else _space(points, queries, categorical)[0]
     if space is None or not suits(space, len(points), len(queries), k):
         return _search(points, queries, twins, k, categorical, MEMORY)[0]
     index, doubts = settle(space, len(points), len(queries), k)
     for query, point, _ in _ranked(doubts, points, queries, categorical, MEMORY):
-        starts = run_starts(query)
-        index[query.take(starts)] = point.take(starts[:, None] + np.arange(k))
+        asked, top = _leading(query, len(queries), k)
+        index[asked] = point.take(top)
     return index
 
 
@@ -129,11 +130,16 @@ def _first(batches: Iterator[Pairs], count: int, k: int) -> tuple[Array, Array]:
     """The first `k` points of each of `count` queries, and their distances."""
     index, squared = np.empty((count, k), dtype=np.intp), np.empty((count, k))
     for query, point, distance in batches:
-        starts = run_starts(query)
-        top = starts[:, None] + np.arange(k)
-        asked = slice(None) if len(starts) == count else query.take(starts)
+        asked, top = _leading(query, count, k)
         index[asked], squared[asked] = point.take(top), distance.take(top)
     return index, np.sqrt(squared)
+
+
+def _leading(query: Array, count: int, k: int) -> tuple[Array | slice, Array]:
+    """Which of `count` queries a batch holds, and where the first `k` pairs of each are."""
+    starts = run_starts(query)
+    asked = slice(None) if len(starts) == count else query.take(starts)
+    return asked, starts[:, None] + np.arange(k)
 
 
 def close_pairs(
