@@ -1,18 +1,13 @@
 """Records: frozen dataclasses of read-only arrays that print briefly and pickle."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar, dataclass_transform
+from typing import TypeVar, dataclass_transform
 
 import numpy as np
 
-Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
-"""Shapes and element types are stated where an array is declared."""
+from .algorithms.arrays import Array as Array
 
 T = TypeVar("T")
-
-# glibc returns freed memory to the system at once, until it has seen one large block freed. Without
-# this block, which is never touched, a new process spends up to half its time fetching it back.
-np.empty(30 * 2**20, dtype=np.uint8)
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)

@@ -13,6 +13,8 @@ import refimpl as ri
 from .support import ROOT
 
 PURE = [
+    "algorithms",
+    "fast",
     "data",
     "neighbours",
     "bayesnet",

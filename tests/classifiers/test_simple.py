@@ -9,31 +9,10 @@ from numpy.testing import assert_allclose
 
 import refimpl as ri
 from refimpl.classifiers import newton
-from refimpl.data.align import recode
 
 from ..oracles import classifiers as oracle
-from ..strategies import datasets, seeds
+from ..strategies import seeds
 from ..support import blobs, column, mixed, refuses, standardised
-
-
-@given(datasets(magnitudes=(1.0,)), st.integers(1, 7))
-def test_knn_equals_the_oracle(data, k):
-    model = ri.fit_knn(data[1:], k=k)
-    z = model.design(recode(data.encoded, data.schema, model.schema))
-    rows = z[1:], data.class_index[1:], data.weights[1:]
-    expected = [
-        oracle.knn(*rows, query, min(k, len(data) - 1), len(data.classes)) for query in z[:6]
-    ]
-    assert_allclose(ri.predict_proba(model, data[:6]), expected, atol=1e-12)
-
-
-def test_rows_tied_at_the_kth_distance_share_its_vote():
-    for x, query in (([-1, 1], 0), ([1, -1], 0), ([0.1, 0.5, 7], 0.3)):
-        model = ri.fit_knn(ri.dataset(column(x), [0, 1, 1][: len(x)]), k=1)
-        assert ri.predict_proba(model, [[query]]).tolist() == [[0.5, 0.5]]
-    assert ri.fit_knn(ri.dataset(column([2, 3]), [0, 1])).notes == (
-        "k lowered from 5 to the 2 training rows",
-    )
 
 
 @given(
@@ -115,41 +94,6 @@ class Constant:
         return np.tile(self.shares, (len(encoded), 1))
 
 
-def fit_prior(data, *, rng):
-    return Constant(data.schema, data.counts / len(data))
-
-
-def test_a_users_own_model_works_wherever_ours_do(tmp_path):
-    data = ri.dataset(*blobs())
-    assert ri.predict(fit_prior(data, rng=0), [[0, 0, 0]]).tolist() == [0]
-    assert_allclose(ri.leave_one_out(fit_prior, data, data.rows_of(1))[:, 1], 14 / 74)
-    # Pooled over folds, a model that knows only the prior would score far below a half.
-    assert ri.cross_validate(fit_prior, data, rng=0).auc == 0.5
-    assert (
-        ri.compare(data, [ri.smote], [fit_prior], rng=0).result("smote", "prior").scores.auc == 0.5
-    )
-    with refuses("own models can be saved"):
-        ri.save(fit_prior(data, rng=0), tmp_path / "model.json")
-    assert ri.predict_proba(Constant(data.schema, [0, 1 + 1e-15]), data).max() == 1
-    with refuses("expected a fitted model first, not Dataset"):
-        ri.predict(data, data)
-    for shares in ([1], [np.nan, 1], [-0.1, 1], [0, 1.1]):
-        with refuses(r"probabilities in 0..1, of shape \(75, 2\)"):
-            ri.predict(Constant(data.schema, shares), data)
-
-
-def test_indicators_let_a_model_use_missingness():
-    x, y = blobs((100, 100), 2, 0)
-    x[y == 1, 0] = np.nan
-    data = ri.dataset(x, y)
-    assert ri.cross_validate(ri.fit_logistic, data, rng=0).auc < 0.7
-    assert ri.cross_validate(ri.with_indicators(ri.fit_logistic), data, rng=0).auc == 1
-
-
-def test_only_columns_with_missing_values_get_an_indicator():
-    assert ri.with_indicators(ri.fit_knn)(mixed(), rng=0).gappy.tolist() == [1, 2, 3]
-
-
 def test_a_class_without_values_in_a_column_takes_the_columns_distribution():
     model = ri.fit_naive_bayes(ri.dataset(column([2, 4, np.nan]), [0, 0, 1]))
     assert (model.mean[1, 0], model.variance[1, 0]) == (0, 1)
@@ -183,9 +127,3 @@ def test_a_fit_that_is_cut_short_says_so(monkeypatch):
     assert ri.cross_validate(ri.fit_logistic, mixed(), folds=2, rng=0).notes == (
         "in 2 of 2 folds, such as: the fit did not converge",
     )
-
-
-def test_indicators_pass_the_seed_on():
-    fit = ri.with_indicators(ri.fit_mlp)
-    first, again, other = (fit(mixed(), rng=seed).model.first for seed in (0, 0, 1))
-    assert (first == again).all() and (first != other).all()

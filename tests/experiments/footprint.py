@@ -50,7 +50,7 @@ ri.audit_rows(d, ri.mds(d, rng=0).data)
 }
 
 
-def footprint(_):
+def footprint(pool):
     yield ["Work", "Seconds", "Peak MB", "Also"]
     for name, code in WORK.items():
         start = time.perf_counter()

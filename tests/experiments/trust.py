@@ -54,7 +54,7 @@ def best(pool):
         yield [seed, *(f"{getattr(scores, name):.3f}" for name in names)]
 
 
-def j48(_):
+def j48(pool):
     """Predictions for all rows, from a tree on two thirds of them, that differ from J48's."""
     yield ["Table", "Rows", "Differ", "With numbers times 2^20"]
     for path in [

@@ -1,0 +1,36 @@
+import numpy as np
+from hypothesis import given, strategies as st
+from numpy.testing import assert_allclose
+
+import refimpl as ri
+from refimpl.data.discretise import mdl_edges, midpoint, quantile_edges, to_codes
+
+from ..oracles.bayesnet import mdl_cuts
+from ..strategies import seeds
+from ..support import blobs
+
+
+@given(seeds, st.integers(2, 3), st.sampled_from([0, 1, 3]), st.floats(0, 4))
+def test_mdl_equals_the_papers_recursion(seed, classes, digits, shift):
+    x, y = blobs([25] * classes, 1, shift, seed)
+    values = x[:, 0].round(digits)
+    expected = mdl_cuts(list(zip(values, y)))
+    assert_allclose(mdl_edges(np.append(values, np.nan), np.append(y, 0)), expected)
+
+
+def test_equal_frequency_bins():
+    assert quantile_edges(np.append(np.arange(12.0), np.nan), 3).tolist() == [3.5, 7.5]
+    assert quantile_edges(np.array([0.0] * 9 + [4]), 4).tolist() == [2]
+    assert quantile_edges(np.array([1.0, 2]), 9).tolist() == [1.5]
+    data = ri.dataset([[1, "a"], [2, "b"], [3, None], [None, "a"], [4, "a"]], [0, 0, 1, 1, 1])
+    assert to_codes(data.encoded, ri.fit_edges(data, 2)).T.tolist() == [
+        [0, 0, 1, -1, 1],
+        [0, 1, -1, 0, 0],
+    ]
+    low = np.nextafter(1.0, 2)
+    assert midpoint(low, np.nextafter(low, 2)) == low
+
+
+def test_mdl_cuts_after_a_run_of_the_first_class():
+    values, classes = np.arange(120.0), np.repeat([0, 1, 0], 40)
+    assert mdl_edges(values, classes).tolist() == [39.5, 79.5]
