@@ -3,7 +3,8 @@ from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose
 
 import refimpl as ri
-from refimpl.data.discretise import mdl_edges, midpoint, quantile_edges, to_codes
+from refimpl.algorithms.discretise import mdl_edges, midpoint, quantile_edges
+from refimpl.data.discretise import to_codes
 
 from ..oracles.bayesnet import mdl_cuts
 from ..strategies import seeds
