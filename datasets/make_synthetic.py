@@ -1,7 +1,9 @@
 """Write the synthetic tables: python datasets/make_synthetic.py
 
-They are stand-ins for data that the two papers describe but did not publish. Each recipe and seed
-was fixed before any sampler ran on it, and must not be tuned to make a claim hold.
+They are stand-ins for data that the two papers describe but did not publish. The reliability
+paper's each have one setting for their difficulty. It was chosen by the unbalanced SVM's AUC alone,
+to match the paper's as a mean over draws (`python -m tests.experiments difficulty`), before any
+sampler ran on the recipe. No recipe or seed may be tuned to make a claim hold.
 """
 
 import csv
@@ -12,20 +14,26 @@ import numpy as np
 SEED = 0
 
 
-def border(rng):
-    """Figure 1: a clear, curved border, near which the minority is thinly populated. 9%."""
+def border(rng, blur=0.27):
+    """Figure 1: a curved border, near which the minority is thinly populated. 9%.
+
+    Unrecorded causes move each row's depth behind the border, with an SD of `blur`.
+    """
     points = rng.random((20_000, 2))
-    depth = 0.5 - np.hypot(points[:, 0] - 1, points[:, 1] - 1)
+    depth = 0.5 - np.hypot(points[:, 0] - 1, points[:, 1] - 1) + rng.normal(0, blur, len(points))
     majority = points[depth < 0][:273]
     minority = points[rng.random(len(points)) < depth / 0.5][:27]  # density grows with depth
     return two_classes(majority, minority, rng)
 
 
-def corner(rng):
-    """Figure 2: a minority corner with a fuzzy border, and noise deep in the majority. 6.5%."""
+def corner(rng, spread=0.26):
+    """Figure 2: a minority corner with a fuzzy border, and noise deep in the majority. 6.5%.
+
+    The corner's rows reach into the majority with an SD of `spread`.
+    """
     points = rng.random((20_000, 2))
     majority = points[points.sum(axis=1) + rng.normal(0, 0.1, len(points)) < 1.6][:374]
-    reliable = 1 - np.abs(rng.normal(0, 0.15, (18, 2)))
+    reliable = 1 - np.abs(rng.normal(0, spread, (18, 2)))
     noise = rng.uniform(0.1, 0.6, (8, 2))
     return two_classes(majority, np.vstack([reliable, noise]), rng)
 
@@ -84,12 +92,16 @@ def wall_shear_stress(g):
     return np.max(sites, axis=0)
 
 
-def carotid(rng, percentile):
-    """1,886 geometries, each parameter normal within 2.3 SD; "high" above the percentile."""
+def carotid(rng, percentile, unrecorded):
+    """1,886 geometries, each parameter normal within 2.3 SD; "high" above the percentile.
+
+    What the 12 parameters do not record multiplies the stress by a factor whose logarithm is
+    normal, with an SD of `unrecorded`.
+    """
     deviates = rng.standard_normal(50_000)
     deviates = deviates[np.abs(deviates) < 2.3][: 12 * 1886].reshape(12, 1886)
     g = {name: (m + sd * z).round(2) for (name, (m, sd)), z in zip(GEOMETRY.items(), deviates)}
-    stress = wall_shear_stress(g)
+    stress = wall_shear_stress(g) * rng.lognormal(0, unrecorded, 1886)
     label = np.where(stress > np.percentile(stress, percentile), "high", "low")
     return [*g, "mwss"], list(zip(*g.values(), label))
 
@@ -114,8 +126,8 @@ def asia(rng):
 RECIPES = {
     "border": border,
     "corner": corner,
-    "carotid95": lambda rng: carotid(rng, 95),
-    "carotid99": lambda rng: carotid(rng, 99),
+    "carotid95": lambda rng: carotid(rng, 95, unrecorded=0.49),
+    "carotid99": lambda rng: carotid(rng, 99, unrecorded=1.25),
     "asia": asia,
 }
 
