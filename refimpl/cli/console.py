@@ -1,8 +1,14 @@
-"""Notes and progress, on standard error."""
+"""Results on standard output; notes and progress on standard error."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable
+from typing import TextIO
+
+from ..progress import Counter
+
+_counter = Counter()
 
 
 def printable(text: str) -> str:
@@ -11,23 +17,32 @@ def printable(text: str) -> str:
 
 
 def say(text: str) -> None:
-    """A result, on standard output."""
-    print(printable(text), flush=True)
+    """A result."""
+    _print(text, sys.stdout)
 
 
 def note(notes: Iterable[str]) -> None:
     """Each note once."""
     for text in dict.fromkeys(notes):
-        print(f"note: {printable(text)}", file=sys.stderr)
+        _print(f"note: {text}", sys.stderr)
 
 
 def progress(done: int, total: int) -> None:
-    """A counter on a terminal, wiped at the end."""
-    if sys.stderr.isatty():
-        line = f"fitting: {done} of {total}"
-        print(
-            "\r" + (line if done < total else " " * len(line) + "\r"),
-            end="",
-            file=sys.stderr,
-            flush=True,
-        )
+    """A counter on a terminal; elsewhere, a line now and then if the work is long."""
+    _counter.rewrite = sys.stderr.isatty()
+    try:
+        _counter(done, total)
+    except BrokenPipeError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Send the rest of a stream nowhere, or Python would fail on it again on its way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _print(text: str, stream: TextIO) -> None:
+    try:
+        print(printable(text), file=stream, flush=True)
+    except BrokenPipeError:  # the reader has seen enough, but files may still have to be written
+        discard(stream)

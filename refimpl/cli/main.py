@@ -1,7 +1,6 @@
 """The entry point. Bad input gives one message and exit 2; Ctrl-C gives 130."""
 
 import io
-import os
 import shlex
 import sys
 from argparse import ArgumentParser
@@ -10,9 +9,11 @@ from importlib import import_module
 
 from ..errors import InputError
 from ..version import __version__
-from .console import printable
+from .console import discard, printable
+from .workers import limit_threads
 
 COMMANDS = ("compare", "resample", "train", "predict", "show", "audit", "reproduce", "list")
+SIDE_BY_SIDE = ("compare", "train", "benchmark", "reproduce")  # these use the cores by processes
 
 
 def build_parser(names: Sequence[str] = COMMANDS) -> ArgumentParser:
@@ -33,6 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
+    if argv and argv[0] in SIDE_BY_SIDE:
+        limit_threads()
     try:
         # Loading only the command that is asked for starts it sooner.
         names = argv[:1] if argv and argv[0] in COMMANDS else COMMANDS
@@ -45,6 +48,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("\nrefimpl: interrupted", file=sys.stderr)
         return 130
-    except BrokenPipeError:  # as under `| head`; Python would complain again on its way out
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as under `| head`
+        discard(sys.stdout)
         return 141
+    except OSError as error:  # files name themselves in an InputError; this is a standard stream
+        discard(sys.stdout)
+        print(f"refimpl: cannot write the output: {error.strerror or error}", file=sys.stderr)
+        return 2

@@ -1,9 +1,9 @@
-"""The processes behind --jobs."""
+"""How many processes a command uses."""
 
 from __future__ import annotations
 
 import os
-import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -13,40 +13,34 @@ from ..errors import check_count
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-THREAD_LIMITS = (
-    "OPENBLAS_NUM_THREADS",
-    "OMP_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
+ONE_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 
 
+def limit_threads() -> None:
+    """One BLAS thread here too, so that sums round alike whichever process runs a job."""
+    if "numpy" not in sys.modules:  # it reads these as it loads
+        os.environ.update(ONE_THREAD)
+
+
+def cores() -> int:
+    """The cores that this process may run on."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 @contextmanager
-def workers(jobs: int) -> Iterator[Executor | None]:
-    """A pool with one BLAS thread per process, or None for one job. Leaving it stops them."""
-    check_count("--jobs", jobs)
-    if jobs == 1:
+def workers(jobs: int | None) -> Iterator[Executor | None]:
+    """`jobs` processes, this one included, or by default as many as repay starting them."""
+    if jobs is not None:
+        check_count("--jobs", jobs)
+    if (size := min(jobs or cores(), cores())) == 1:
         yield None
         return
     from .pool import Pool  # its imports would slow every command
 
-    with _as_workers_should_start():
-        pool = Pool(min(jobs, os.cpu_count() or 1))
+    pool = Pool(size, ONE_THREAD, sparing=jobs is None)
     try:
         yield pool
     finally:
         pool.stop()
-
-
-@contextmanager
-def _as_workers_should_start() -> Iterator[None]:
-    """New processes inherit these: one thread each, and deafness to Ctrl-C, which is ours."""
-    before = dict(os.environ)
-    os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        os.environ.clear()
-        os.environ.update(before)

@@ -95,3 +95,26 @@ def test_ctrl_c_stops_without_a_traceback_or_a_file(tmp_path, jobs):
         seen += os.read(ours, 4096)
     assert b"interrupted" in seen and b"Traceback" not in seen
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_files_are_written_although_the_reader_has_gone(tmp_path, stream):
+    ours, theirs = os.pipe()
+    os.close(ours)
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, stream: theirs}
+    for name, arguments in {
+        "r.csv": ["compare", "hepatitis", *map(str, QUICK), "--csv"],
+        "m.json": ["train", "hepatitis", "--classifier", "knn", "-o"],
+    }.items():
+        subprocess.run([*COMMAND, *arguments, tmp_path / name], cwd=ROOT, check=True, **streams)
+        assert (tmp_path / name).stat().st_size
+    os.close(theirs)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", [["list"], ["resample", "haberman"]])
+def test_a_full_disk_gives_one_message(arguments):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*COMMAND, *arguments], cwd=ROOT, stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 2
+    assert done.stderr.count(b"\n") == 1 and b"No space left" in done.stderr
