@@ -1,11 +1,15 @@
 """The shape of the package, and what embedding it relies on."""
 
 import ast
+import doctest
+import inspect
 import re
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 
+import numpy as np
 import pytest
 
 import refimpl as ri
@@ -29,7 +33,7 @@ LAYERS = [*PURE, "io", "report", "cli"]
 HARMLESS = (
     "__future__ collections concurrent contextlib copy dataclasses functools itertools math numbers"
 )
-HARMLESS += " numpy re statistics typing unicodedata"
+HARMLESS += " importlib numpy re statistics typing unicodedata"
 PACKAGE = ROOT / "refimpl"
 
 
@@ -39,38 +43,85 @@ def python(code, cwd=ROOT):
     ).stdout
 
 
+def imports(tree):
+    """`(dots, first name)` of every import, wherever it stands."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from ((0, alias.name.split(".")[0]) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            names = [node.module] if node.module else [alias.name for alias in node.names]
+            yield from ((node.level, name.split(".")[0]) for name in names)
+
+
+def without_displays(tree):
+    """A record's display in a notebook may call on `report`, when it is asked for."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef) and node.name in ("_repr_html_", "__str__"):
+            node.body = []
+    return tree
+
+
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_up_and_pure_layers_reach_nothing_outside(layer):
     for path in (PACKAGE / layer).glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.level == 2:
-                assert node.module.split(".")[0] not in LAYERS[LAYERS.index(layer) :], path
-            elif (
-                layer in PURE
-                and isinstance(node, ast.Import | ast.ImportFrom)
-                and not getattr(node, "level", 0)
-            ):
-                assert (
-                    getattr(node, "module", node.names[0].name).split(".")[0] in HARMLESS.split()
-                ), path
-            elif layer in PURE:
-                assert not isinstance(node, ast.Global) and getattr(node, "id", "") not in (
-                    "print",
-                    "open",
-                ), path
-    assert len(ast.parse((PACKAGE / layer / "__init__.py").read_text()).body) == 1
+        tree = without_displays(ast.parse(path.read_text("utf-8")))
+        for dots, name in imports(tree):
+            assert dots < 2 or layer != "algorithms", path
+            assert dots < 2 or name not in LAYERS[LAYERS.index(layer) :], path
+            assert dots or layer not in PURE or name in HARMLESS.split(), path
+        for node in ast.walk(tree) if layer in PURE else ():
+            assert not isinstance(node, ast.Global), path
+            assert getattr(node, "id", "") not in ("print", "open"), path
+    assert len(ast.parse((PACKAGE / layer / "__init__.py").read_text("utf-8")).body) == 1
 
 
 def test_oracles_share_no_code_with_the_package():
     for path in (ROOT / "tests" / "oracles").glob("*.py"):
-        assert not re.search(r"(from|import) (refimpl|\.\.)", path.read_text().split('"""')[-1])
+        for dots, name in imports(ast.parse(path.read_text("utf-8"))):
+            assert dots < 2 and name not in ("refimpl", "tests", "importlib"), path
 
 
 def test_the_stub_lists_the_public_names():
-    stub = ast.parse((PACKAGE / "__init__.pyi").read_text())
+    stub = ast.parse((PACKAGE / "__init__.pyi").read_text("utf-8"))
     assert {alias.name: node.module for node in stub.body for alias in node.names} == ri._MODULE
-    assert all(getattr(ri, name).__doc__ for name in dir(ri))
     assert not hasattr(ri, "absent")
+
+
+@pytest.mark.parametrize("name", [name for name in dir(ri) if name != "__version__"])
+def test_a_public_name_has_a_docstring_of_its_own_that_gives_arguments_and_result(name):
+    thing = getattr(ri, name)
+    assert inspect.isfunction(thing) or inspect.isclass(thing)  # help() shows partial's own text
+    text = vars(thing).get("__doc__") if inspect.isclass(thing) else thing.__doc__
+    assert text and not text.startswith(f"{name}(")  # which a dataclass makes up
+    if inspect.isfunction(thing):
+        signature = inspect.signature(thing)
+        assert [p for p in signature.parameters if not re.search(rf"\b{p}\b", text)] == []
+        assert signature.return_annotation in (None, "None") or "Returns:" in text
+
+
+@pytest.mark.parametrize(
+    "path",
+    [path for path in sorted(PACKAGE.rglob("*.py")) if ">>> " in path.read_text("utf-8")],
+    ids=lambda path: f"{path.parent.name}/{path.stem}",
+)
+def test_the_examples_in_docstrings_give_what_is_shown(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    module = import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
+    result = doctest.testmod(module, extraglobs={"ri": ri, "np": np})
+    assert result.attempted and not result.failed
+
+
+def test_the_algorithms_run_when_their_folder_is_copied_elsewhere(tmp_path):
+    shutil.copytree(PACKAGE / "algorithms", tmp_path / "textbook")
+    code = """
+import doctest, importlib, pkgutil, sys, numpy, textbook
+sys.modules["refimpl"] = None
+for module in pkgutil.iter_modules(textbook.__path__, "textbook."):
+    assert not doctest.testmod(importlib.import_module(module.name)).failed
+from textbook.metrics import auc
+print(auc(numpy.array([False, True, True]), numpy.array([0.5, 0.9, 0.5])))
+"""
+    assert python(code, tmp_path) == "0.75\n"
 
 
 def test_import_loads_only_numpy_and_the_standard_library_and_touches_nothing():
