@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from ..classifiers.model import Learner, decide
 from ..errors import InputError, SettingError, check_number
@@ -15,7 +16,7 @@ from ..samplers.learners import fit_resampled, with_sampler
 from ..samplers.resampled import Sampler
 from ..settings import bind, open_settings
 from .cross_validation import Predictions, gather, predictions
-from .jobs import Progress, run_all
+from .jobs import Failure, Progress, attempt, run_all
 from .methods import UNBALANCED
 from .scores import Scores
 from .splits import Splits
@@ -24,7 +25,8 @@ from .thresholds import at_prevalence
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-T = TypeVar("T")
+Cell = tuple[str, float | None, str]  # sampler, ratio, classifier
+Fits = dict[Cell, Predictions | Failure]  # in one fold
 
 
 @record
@@ -69,69 +71,70 @@ def run_grid(
     progress: Progress | None,
 ) -> list[Result]:
     """For each learner: no resampling, the moved threshold, then each sampler at each ratio."""
-    for ratio in ratios:
-        check_number("ratio", ratio, most=1)
+    for asked in ratios:
+        check_number("ratio", asked, most=1)
     if not learners or not len(ratios):
         raise SettingError("a comparison needs at least one classifier and one ratio")
-    rows: list[tuple[str, float | None]] = [(name, None) for name in UNBALANCED]
+    methods: list[tuple[str, float | None]] = [(name, None) for name in UNBALANCED]
     work = [partial(_unbalanced, learners=learners)]
     for name, sampler in samplers.items():
-        for level in dict.fromkeys(ratios) if "ratio" in open_settings(sampler) else [None]:
-            rows.append((name, level))
-            bound = sampler if level is None else partial(sampler, ratio=level)
-            work.append(partial(_balanced, sampler=bound, learners=learners))
+        for ratio in dict.fromkeys(ratios) if "ratio" in open_settings(sampler) else [None]:
+            methods.append((name, ratio))
+            bound = sampler if ratio is None else partial(sampler, ratio=ratio)
+            work.append(partial(_balanced, method=(name, ratio), sampler=bound, learners=learners))
     jobs = [partial(job, splits, key) for key in splits.keys for job in work]
-    cells = [cell for cells in run_all(jobs, executor, progress) for cell in cells]
-    results = []
-    for column, classifier in enumerate(learners):
-        for row, (name, level) in enumerate(rows):
-            parts = cells[row * len(learners) + column :: len(rows) * len(learners)]
-            fitted = [part for part in parts if not isinstance(part, str)]
-            error = next((part for part in parts if isinstance(part, str)), None)
-            scores = None if error else gather(splits, fitted)
-            results.append(Result(name, level, classifier, scores, error))
+
+    by_cell: dict[Cell, list[Predictions | Failure]] = defaultdict(list)
+    for fits in run_all(jobs, executor, progress):
+        for cell, fit in fits.items():
+            by_cell[cell].append(fit)
+    cells = [(*method, classifier) for classifier in learners for method in methods]
+    results = [_result(splits, cell, by_cell.pop(cell)) for cell in cells]
     if all(result.scores is None for result in results):
         raise InputError(f"nothing could be fitted: {results[0].error}")
     return results
 
 
-def _unbalanced(
-    splits: Splits, key: tuple[int, int], learners: Mapping[str, Learner]
-) -> list[Predictions | str]:
+def _result(splits: Splits, cell: Cell, fits: list[Predictions | Failure]) -> Result:
+    """A cell is scored only if it was fitted in every fold."""
+    if failures := [fit for fit in fits if isinstance(fit, Failure)]:
+        return Result(*cell, None, failures[0].reason)
+    return Result(*cell, gather(splits, [fit for fit in fits if isinstance(fit, Predictions)]))
+
+
+def _unbalanced(splits: Splits, key: tuple[int, int], learners: Mapping[str, Learner]) -> Fits:
     """One fit serves both "none" and "threshold"."""
     train, test = splits.rows(key)
 
-    def both(learner: Learner) -> tuple[Predictions, Predictions]:
+    def plain_and_moved(learner: Learner) -> tuple[Predictions, Predictions]:
         model = learner(train, rng=splits.rng(key))
         plain = predictions(model, test)
-        return plain, replace(
-            plain, decided=decide(at_prevalence(model, train), plain.probabilities)
-        )
+        decided = decide(at_prevalence(model, train), plain.probabilities)
+        return plain, replace(plain, decided=decided)
 
-    pairs = [_attempt(partial(both, learner)) for learner in learners.values()]
-    return [pair if isinstance(pair, str) else pair[i] for i in (0, 1) for pair in pairs]
+    fits: Fits = {}
+    for classifier, learner in learners.items():
+        pair = attempt(partial(plain_and_moved, learner))
+        for i, name in enumerate(UNBALANCED):
+            fits[name, None, classifier] = pair if isinstance(pair, Failure) else pair[i]
+    return fits
 
 
 def _balanced(
-    splits: Splits, key: tuple[int, int], sampler: Sampler, learners: Mapping[str, Learner]
-) -> list[Predictions | str]:
+    splits: Splits,
+    key: tuple[int, int],
+    method: tuple[str, float | None],
+    sampler: Sampler,
+    learners: Mapping[str, Learner],
+) -> Fits:
+    """Resample one training fold, and fit every learner to it."""
     (train, test), rng = splits.rows(key), splits.rng(key)
-    out = _attempt(lambda: sampler(train, rng=rng))
-    if isinstance(out, str):
-        return [out] * len(learners)
+    out = attempt(partial(sampler, train, rng=rng))
+    if isinstance(out, Failure):
+        return {(*method, classifier): out for classifier in learners}
 
     def fit(learner: Learner) -> Predictions:
         # Each learner gets the stream as the sampler left it, just as under `with_sampler`.
         return predictions(fit_resampled(learner, out, deepcopy(rng)), test)
 
-    return [_attempt(partial(fit, learner)) for learner in learners.values()]
-
-
-def _attempt(work: Callable[[], T]) -> T | str:
-    """The result, or why there is none. A user's own method may raise anything."""
-    try:
-        return work()
-    except SettingError:
-        raise
-    except Exception as error:
-        return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    return {(*method, name): attempt(partial(fit, learner)) for name, learner in learners.items()}
