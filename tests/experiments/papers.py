@@ -1,6 +1,5 @@
 """The reliability paper's claims, over many draws of its stand-ins and on real tables."""
 
-import runpy
 from functools import partial
 
 import numpy as np
@@ -9,9 +8,7 @@ import refimpl as ri
 from refimpl.evaluation.jobs import run_all
 from refimpl.papers.published import RELIABILITY
 
-from ..support import ROOT
-
-RECIPES = runpy.run_path(str(ROOT / "datasets" / "make_synthetic.py"))["RECIPES"]
+from ..papers.stand_ins import stand_in
 
 
 def each(pool, function, items):
@@ -19,14 +16,8 @@ def each(pool, function, items):
     return run_all([partial(function, item) for item in items], pool, None)
 
 
-def draw(name, seed):
-    """A new table from a stand-in's recipe."""
-    _, rows = RECIPES[name](np.random.default_rng(seed))
-    return ri.dataset(np.array([row[:-1] for row in rows]), [row[-1] for row in rows])
-
-
 def unbalanced_auc(name, seed):
-    return ri.cross_validate(ri.fit_svm, draw(name, seed), rng=seed).auc
+    return ri.cross_validate(ri.fit_svm, stand_in(name, seed), rng=seed).auc
 
 
 def difficulty(pool):
