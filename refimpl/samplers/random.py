@@ -8,7 +8,7 @@ from ..data.dataset import Dataset
 from ..randomness import Rng, generator
 from ..records import Array, record
 from .origins import Copied
-from .resampled import Resampled, build, check_ratio, joined, remove, shortfalls, surpluses
+from .resampled import Resampled, asked_sizes, build, joined, remove, shortfalls, surpluses
 
 
 def random_oversample(data: Dataset, *, ratio: float = 1.0, rng: Rng) -> Resampled:
@@ -41,7 +41,7 @@ class Reweighted:
 
 def class_weights(data: Dataset, *, ratio: float = 1.0, rng: Rng = None) -> Resampled:
     """Raise each class's total weight to `ratio` times the largest."""
-    check_ratio(data, ratio)
+    asked_sizes(data, ratio, None)
     totals = data.totals
     factors = np.maximum(ratio * totals.max() / np.where(totals > 0, totals, np.inf), 1)
     weighted = replace(data, weights=data.weights * factors[data.class_index])

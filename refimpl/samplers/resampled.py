@@ -1,12 +1,14 @@
 """The sampler contract: `sample(data, *, rng, ...) -> Resampled`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeAlias
 
 import numpy as np
 
+from ..data.align import match_levels
 from ..data.dataset import Dataset, check_dataset
-from ..errors import check_number
+from ..data.schema import Label
+from ..errors import InputError, SettingError, check_count, check_number, listing
 from ..limits import check_size
 from ..records import Array, record
 from .origins import Copied, Interpolated, Origin
@@ -23,6 +25,8 @@ class Resampled:
 
 
 Sampler: TypeAlias = Callable[..., Resampled]
+Counts: TypeAlias = Mapping[Label, int] | None
+"""Class sizes after resampling, by label. A class that is not named keeps its size."""
 
 
 def build(
@@ -63,26 +67,66 @@ def remove(data: Dataset, unwanted: Array) -> Resampled:
     return build(data, Copied(np.empty(0, dtype=np.intp)), kept=np.flatnonzero(keep), notes=notes)
 
 
-def shortfalls(data: Dataset, ratio: float) -> list[tuple[Array, int]]:
-    """The rows of each class below `round(ratio * largest)`, and how many more it needs."""
-    check_ratio(data, ratio)
-    counts = data.counts.tolist()
-    goal = round(ratio * max(counts))
-    return [(data.rows_of(c), goal - n) for c, n in enumerate(counts) if 0 < n < goal]
+def shortfalls(data: Dataset, ratio: float, counts: Counts = None) -> list[tuple[Array, int]]:
+    """The rows of each class that is to grow, and how many more it needs.
+
+    A class grows to `round(ratio * largest)`, or to the size that `counts` gives it.
+    """
+    asked, sizes = asked_sizes(data, ratio, counts), data.counts
+    goals = np.maximum(sizes, round(ratio * sizes.max())) if asked is None else sizes.copy()
+    for c, goal in (asked or {}).items():
+        if goal < sizes[c]:
+            raise InputError(_wrong_way(data, c, goal, "an oversampler removes none"))
+        goals[c] = goal
+    check_size(sum(goals[sizes > 0].tolist()), len(data.names), "the resampled table")
+    growing = np.flatnonzero((sizes > 0) & (goals > sizes))
+    return [(data.rows_of(c), int(goals[c] - sizes[c])) for c in growing]
 
 
-def surpluses(data: Dataset, ratio: float) -> list[tuple[Array, int]]:
-    """The rows of each class above `round(smallest / ratio)`, and how many it may keep."""
-    check_ratio(data, ratio)
-    counts = data.counts.tolist()
-    goal = round(min(min(filter(None, counts)) / ratio, len(data)))
-    return [(data.rows_of(c), goal) for c, n in enumerate(counts) if n > goal]
+def surpluses(data: Dataset, ratio: float, counts: Counts = None) -> list[tuple[Array, int]]:
+    """The rows of each class that is to shrink, and how many it may keep.
+
+    A class shrinks to `round(smallest / ratio)`, or to the size that `counts` gives it.
+    """
+    asked, sizes = asked_sizes(data, ratio, counts), data.counts
+    most = round(min(int(sizes[sizes > 0].min()) / ratio, len(data)))
+    goals = np.minimum(sizes, most) if asked is None else sizes.copy()
+    for c, goal in (asked or {}).items():
+        if goal > sizes[c]:
+            raise InputError(_wrong_way(data, c, goal, "an undersampler adds none"))
+        goals[c] = goal
+    return [(data.rows_of(c), int(goals[c])) for c in np.flatnonzero(goals < sizes)]
 
 
-def check_ratio(data: Dataset, ratio: float) -> None:
-    """Refuse what is not a Dataset, or not a smaller size over a larger."""
+def asked_sizes(data: Dataset, ratio: float, counts: Counts) -> dict[int, int] | None:
+    """Check a sampler's first arguments, and give `counts` by class index."""
     check_dataset(data)
     check_number("ratio", ratio, most=1)
+    if counts is None:
+        return None
+    if not isinstance(counts, Mapping) or not counts:
+        raise SettingError(f"counts must be {{label: rows}}, not {counts!r}")
+    if ratio != 1:
+        raise SettingError("give ratio or counts, not both")
+    sizes: dict[int, int] = {}
+    for (label, rows), c in zip(counts.items(), match_levels(tuple(counts), data.classes)):
+        if c is None:
+            raise SettingError(f"counts: class {label!r} is not among {listing(data.classes)}")
+        if c in sizes:
+            raise SettingError(f"counts names class {data.classes[c]!r} twice")
+        check_count(f"counts for class {label!r}", rows)
+        check_size(int(rows), 1, f"class {label!r}")
+        if data.counts[c] == 0:
+            raise InputError(f"counts: class {label!r} has no rows")
+        sizes[c] = int(rows)
+    return sizes
+
+
+def _wrong_way(data: Dataset, c: int, goal: int, reason: str) -> str:
+    return (
+        f"counts asks for {goal:,} rows of class {data.classes[c]!r}, "
+        f"which has {data.counts[c]:,}; {reason}"
+    )
 
 
 def in_rarest(data: Dataset) -> Array:
