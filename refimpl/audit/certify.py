@@ -1,27 +1,51 @@
-"""A fitted model, checked against its training rows without the classifiers' code."""
+"""A fitted model, checked against its training rows by conditions that a right fit meets."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
+from ..classifiers.adjusted import Draw, assumed_prior
+from ..classifiers.model import Check, inner
 from ..data.align import recode
 from ..data.dataset import Dataset
 from ..errors import InputError
+from ..evaluation.methods import SAMPLERS, by_name
 from ..records import Array
-from .replay import Check
+from ..samplers.learners import drawn_again
+from ..samplers.resampled import Sampler
+from .replay import replay
 
 
 def certify(model: Any, data: Dataset) -> Iterator[Check]:
-    """Each condition that a right fit meets, and whether this one does."""
-    while type(model).__name__ in ("Adjusted", "Selected"):
-        model = model.model
-    if (kind := type(model).__name__) not in _CHECKS:
-        raise InputError(f"there is no certificate for a model of the kind {kind}")
+    """Each condition that a right fit meets, and whether this one does, through any wrappers."""
+    own = getattr(type(model), "certify", _CHECKS.get(type(model).__name__))
+    if not own and not inner(model):
+        raise InputError(f"there is no certificate for a model of the kind {type(model).__name__}")
     if model.schema.names != data.names or model.schema.classes != data.classes:
         raise InputError("verify needs the data that the model was fitted on")
-    yield from _CHECKS[kind](model, recode(data.encoded, data.schema, model.schema), data)
+    if own:
+        yield from own(model, recode(data.encoded, data.schema, model.schema), data)
+    if draw := getattr(model, "draw", None):
+        out, rows = drawn_again(draw, _sampler(draw), data)
+        yield from replay(out, data)
+        data = rows
+        shares = assumed_prior(model.model, data)
+        yield "the prior is the resampled class shares", np.allclose(model.prior, shares)
+    fitted_to = model.inner_data(data) if hasattr(model, "inner_data") else repeat(data)
+    for part, rows in zip(inner(model), fitted_to):
+        yield from certify(part, rows)
+
+
+def _sampler(draw: Draw) -> Sampler:
+    if draw.sampler is None:
+        raise InputError(
+            "the model was fitted after a sampler that its file cannot name; verify it before "
+            "saving, or verify its inner model on the resampled rows"
+        )
+    return draw.sampler if callable(draw.sampler) else by_name(draw.sampler, SAMPLERS, "sampler")
 
 
 def _design(model: Any, x: Array) -> Array:

@@ -1,5 +1,6 @@
 """Letting any model see which values are missing."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +11,8 @@ from ..data.dataset import Dataset
 from ..data.schema import Column, Schema
 from ..randomness import Rng
 from ..records import Array, record
-from .model import Learner, Model, decision_weights, model_notes
+from .adjusted import mapped
+from .model import Check, Learner, Model, decision_weights, description, log_proba, model_notes
 
 
 @record
@@ -22,6 +24,10 @@ class Indicated:
     model: Model
 
     @property
+    def inner(self) -> tuple[Model, ...]:
+        return (self.model,)
+
+    @property
     def decision_weights(self) -> Array:
         return decision_weights(self.model)
 
@@ -29,22 +35,54 @@ class Indicated:
     def notes(self) -> tuple[str, ...]:
         return model_notes(self.model)
 
-    def probabilities(self, encoded: Array) -> Array:
+    def inner_rows(self, encoded: Array, model: Model) -> Array:
         widened, schema = _widen(encoded, self.schema, self.gappy)
-        return self.model.probabilities(recode(widened, schema, self.model.schema))
+        return recode(widened, schema, model.schema)
+
+    def inner_data(self, data: Dataset) -> Iterator[Dataset]:
+        yield _widened(as_trained(data), self.gappy)
+
+    def probabilities(self, encoded: Array) -> Array:
+        return self.model.probabilities(self.inner_rows(encoded, self.model))
+
+    def log_probabilities(self, encoded: Array) -> Array:
+        return log_proba(self.model, self.inner_rows(encoded, self.model))
+
+    def describe(self) -> Iterator[str]:
+        yield f"{len(self.gappy)} columns also have an indicator of being missing."
+        yield from description(self.model)
+
+    def mapped(self, affine: Array) -> Model | None:
+        folded = mapped(self.model, affine)
+        return folded and replace(self, model=folded)
+
+    def certify(self, x: Array, data: Dataset) -> Iterator[Check]:
+        with_gaps = [j for j, values in enumerate(x.T) if np.isnan(values).any()]
+        yield "the columns with gaps are those with indicators", self.gappy.tolist() == with_gaps
 
 
 def with_indicators(learner: Learner) -> Learner:
-    """A learner that also learns from where the training rows have missing values."""
+    """A learner that also learns from where the training rows have missing values.
+
+    Args:
+        learner: `fit(data, *, rng)`. It is given a 0/1 column "NAME (missing)" for each column
+            that has a gap in training.
+
+    Returns:
+        A learner, whose models take rows without those columns.
+    """
     return partial(_fit, learner)
 
 
 def _fit(learner: Learner, data: Dataset, *, rng: Rng) -> Indicated:
     data = as_trained(data)
     gappy = np.flatnonzero(np.isnan(data.encoded).any(axis=0))
+    return Indicated(data.schema, gappy, learner(_widened(data, gappy), rng=rng))
+
+
+def _widened(data: Dataset, gappy: Array) -> Dataset:
     encoded, schema = _widen(data.encoded, data.schema, gappy)
-    model = learner(replace(data, encoded=encoded, schema=schema), rng=rng)
-    return Indicated(data.schema, gappy, model)
+    return replace(data, encoded=encoded, schema=schema)
 
 
 def _widen(encoded: Array, schema: Schema, gappy: Array) -> tuple[Array, Schema]:

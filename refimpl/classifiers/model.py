@@ -1,7 +1,27 @@
-"""The contract of learners and models, and prediction."""
+"""The contract of learners and models, and prediction.
 
-from collections.abc import Callable
-from typing import Any, Protocol, TypeAlias
+A model needs only `schema` and `probabilities`. The package's own kinds, which `kinds.py` lists,
+also describe themselves with these, where they apply:
+
+    citation                    the method's source
+    holds_rows                  True if training rows can be read from it
+    describe()                  lines of text on what it has learned
+    certify(x, data)            each condition that a right fit meets, and whether it holds;
+                                `x` is `data`'s rows in the model's own codes
+    check()                     raises ValueError if, as loaded, a prediction might never end
+    log_probabilities(encoded)  where probabilities round to 0 or 1
+    mapped(affine)              the same kind of model, with log odds `affine @ (1, log odds)`
+    c_form(c)                   writes its evaluator into a C program
+    decision_weights, prior, converged, notes
+
+A wrapper has `inner`, the models that it holds. If they see other columns or codes than it does,
+it has `inner_rows(encoded, model)`; if they were fitted to other rows, `inner_data(data)`, which
+gives a Dataset for each.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -14,7 +34,7 @@ from ..records import Array
 
 
 class Model(Protocol):
-    """What a learner returns. It may also have `decision_weights`, `converged` and `notes`."""
+    """What a learner returns."""
 
     @property
     def schema(self) -> Schema:
@@ -27,17 +47,91 @@ class Model(Protocol):
 Learner: TypeAlias = Callable[..., Model]
 """`fit(data, *, rng) -> model`, with its settings bound by `functools.partial`."""
 
+Check: TypeAlias = tuple[str, bool]
+"""A claim, and whether it holds."""
+
+Fit = TypeVar("Fit", bound=Learner)
+
+
+def balancing(fit: Fit) -> Fit:
+    """Mark a fitting function as one that balances the classes itself."""
+    vars(fit)["balances"] = True
+    return fit
+
+
+def balances(learner: Learner) -> bool:
+    """Whether a learner, or one that it wraps, balances the classes itself."""
+    if isinstance(learner, partial):
+        parts = learner.func, *learner.args, *learner.keywords.values()
+        return any(balances(part) for part in parts if callable(part))
+    return getattr(learner, "balances", False)
+
+
+def inner(model: Model) -> tuple[Model, ...]:
+    """The models that a wrapper holds; none for any other model."""
+    return getattr(model, "inner", ())
+
+
+def nested(model: Model) -> Iterator[Model]:
+    """A model and all that it wraps, outermost first."""
+    yield model
+    for part in inner(model):
+        yield from nested(part)
+
+
+def holds_rows(model: Model) -> bool:
+    """Whether training rows can be read from a model, or from one that it wraps."""
+    return any(
+        getattr(part, "holds_rows", type(part).__name__ in ("Knn", "Svm")) for part in nested(model)
+    )
+
+
+def description(model: Model) -> Iterator[str]:
+    """A model's own lines of text, if it has any."""
+    if hasattr(model, "describe"):
+        yield from model.describe()
+    else:
+        from importlib import import_module
+
+        yield from import_module("..report.models", __package__)._lines(model)
+
 
 def predict_proba(model: Model, x: Any) -> Array:
-    """Rows x classes, for a Dataset or the caller's own values."""
-    if not hasattr(model, "probabilities"):
-        raise InputError(f"expected a fitted model first, not {type(model).__name__}")
+    """Each row's probability of each class.
+
+    Args:
+        model: what a learner or `load` returned.
+        x: a Dataset, or rows in any form that `dataset` takes.
+
+    Returns:
+        Rows x classes, in the order of `model.schema.classes`.
+
+    >>> model = ri.fit_logistic(ri.dataset([[0.5], [1.5], [2.5], [3.5]], [0, 0, 1, 1]))
+    >>> ri.predict_proba(model, [[2.0]]).round(2).tolist()
+    [[0.5, 0.5]]
+    """
+    check_model(model)
     return _checked(model, encode(x, model.schema))
 
 
 def predict(model: Model, x: Any) -> Array:
-    """The label of each row."""
-    return label_array(model.schema.classes)[decide(model, predict_proba(model, x))]
+    """Each row's class, at the model's own threshold.
+
+    Args:
+        model: what a learner or `load` returned.
+        x: a Dataset, or rows in any form that `dataset` takes.
+
+    Returns:
+        One label for each row, as it was written in training.
+    """
+    probabilities = predict_proba(model, x)
+    return label_array(model.schema.classes)[decide(model, probabilities)]
+
+
+def check_model(model: object) -> None:
+    """Refuse what is not a fitted model."""
+    if not hasattr(model, "probabilities"):
+        raise InputError(f"expected a fitted model first, not {type(model).__name__}")
 
 
 def decide(model: Model, probabilities: Array) -> Array:
@@ -53,6 +147,14 @@ def decision_weights(model: Model) -> Array:
 def held_out_proba(model: Model, data: Dataset) -> Array:
     """`predict_proba` for rows of the table that the model's training rows came from."""
     return _checked(model, recode(data.encoded, data.schema, model.schema))
+
+
+def log_proba(model: Model, encoded: Array) -> Array:
+    """Rows x classes of log probabilities, which still rank rows whose probabilities saturate."""
+    if hasattr(model, "log_probabilities") and len(encoded):
+        return np.asarray(model.log_probabilities(encoded))
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(_checked(model, encoded)))
 
 
 def _checked(model: Model, encoded: Array) -> Array:

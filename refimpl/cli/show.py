@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 from ..bayesnet.network import to_dot
 from ..classifiers.bayes_net import BayesNet
+from ..classifiers.model import nested
 from ..errors import InputError
-from ..io.saved import load_with_facts, nested
+from ..io.saved import load_with_facts
 from ..report.models import describe
 from .console import say
 

@@ -4,15 +4,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from ..classifiers import leave_one_out as loo
-from ..classifiers.bayes_net import fit_bayes_net
-from ..classifiers.c45 import fit_c45
-from ..classifiers.knn import fit_knn
-from ..classifiers.logistic import fit_logistic
-from ..classifiers.mlp import fit_mlp
+from ..classifiers.kinds import CLASSIFIERS, find
 from ..classifiers.model import Learner
-from ..classifiers.naive_bayes import fit_naive_bayes
-from ..classifiers.svm import fit_svm
 from ..errors import SettingError, check_choice
 from ..samplers import borderline, chain, condensing, editing, near_miss, random, smoterand, votes
 from ..samplers.adasyn import adasyn
@@ -70,32 +63,75 @@ SAMPLERS: Mapping[str, Sampler] = {
     "smote-ipf": chain.smote_ipf,
 }
 
-LEARNERS: Mapping[str, Learner] = {
-    "logistic": fit_logistic,
-    "naive-bayes": fit_naive_bayes,
-    "c45": fit_c45,
-    "bayes-net": fit_bayes_net,
-    "mlp": fit_mlp,
-    "svm": fit_svm,
-    "knn": fit_knn,
+# A sampler's source is under the longest key that its name starts with.
+SOURCES = {
+    "smote": "Chawla et al. 2002",
+    "smoterand": "Košir, Bosnić and Kononenko 2012, doi:10.4018/978-1-4666-1803-9.ch007",
+    "mds": "Yin and Leong 2010, doi:10.3233/978-1-60750-588-4-856",
+    "borderline": "Han, Wang and Mao 2005",
+    "adasyn": "He et al. 2008",
+    "svm-smote": "Nguyen, Cooper and Kamei 2011",
+    "kmeans-smote": "Douzas, Bação and Last 2018",
+    "safe-level": "Bunkhumpornpat et al. 2009",
+    "polynom-fit": "Gazzah and Essoukri Ben Amara 2008",
+    "prowsyn": "Barua, Islam and Murase 2013",
+    "generative": "Liu, Ghosh and Martin 2007",
+    "near-miss": "Zhang and Mani 2003",
+    "instance-hardness": "Smith, Martinez and Giraud-Carrier 2014",
+    "tomek": "Tomek 1976",
+    "repeated-edited": "Tomek 1976",
+    "all-knn": "Tomek 1976",
+    "edited": "Wilson 1972",
+    "neighbourhood": "Laurikkala 2001",
+    "condensed": "Hart 1968",
+    "one-sided": "Kubat and Matwin 1997",
+    "partition-filter": "Khoshgoftaar and Rebours 2007",
+    "smote-tomek": "Batista, Prati and Monard 2004",
+    "smote-enn": "Batista, Prati and Monard 2004",
+    "smote-ipf": "Sáez et al. 2015",
 }
 
+LEARNERS: Mapping[str, Learner] = {name: find(kind.fit) for name, kind in CLASSIFIERS.items()}
 SHORTCUTS: Mapping[str, Method] = {
-    "logistic": loo.logistic_leave_one_out,
-    "naive-bayes": loo.naive_bayes_leave_one_out,
-    "bayes-net": loo.bayes_net_leave_one_out,
-    "mlp": loo.mlp_leave_one_out,
-    "svm": loo.svm_leave_one_out,
-    "knn": loo.knn_leave_one_out,
+    name: find(kind.shortcut) for name, kind in CLASSIFIERS.items() if kind.shortcut
 }
 
 UNBALANCED = ("none", "threshold")  # in every comparison
 
 
+def citation(spec: str) -> str:
+    """The source of the sampler or classifier `name:setting=value:...`; empty if it has none."""
+    name = _plain_name(spec)
+    if kind := CLASSIFIERS.get(name):
+        return kind.citation or str(getattr(find(kind.record), "citation", ""))
+    keys = [key for key in SOURCES if name.startswith(key)]
+    return SOURCES[max(keys, key=len)] if keys and name in SAMPLERS else ""
+
+
+def _plain_name(spec: str) -> str:
+    return spec.partition(":")[0].strip().replace("_", "-").lower()
+
+
+def sampler_spec(sampler: Sampler) -> str | None:
+    """The text from which `by_name` makes this very sampler, if there is one."""
+    spec = _name_of(sampler, SAMPLERS)
+    try:
+        again = by_name(spec, SAMPLERS, "sampler")
+    except SettingError:
+        return None
+    return spec if _unbound(again) == _unbound(sampler) else None
+
+
+def _unbound(method: Method) -> tuple[Method, str]:
+    """The function behind any `partial`, and its arguments as text."""
+    bound = partial(method)
+    return bound.func, repr((bound.args, sorted(bound.keywords.items())))
+
+
 def by_name(spec: str, table: Mapping[str, Method], kind: str) -> Method:
     """The method that `name:setting=value:...` means."""
-    name, *assignments = spec.split(":")
-    check_choice(kind, name := name.strip().replace("_", "-").lower(), table)
+    name, assignments = _plain_name(spec), spec.split(":")[1:]
+    check_choice(kind, name, table)
     takes, settings = open_settings(table[name]), {}
     for assignment in assignments:
         key, _, text = assignment.partition("=")

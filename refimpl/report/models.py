@@ -4,24 +4,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..classifiers.adjusted import Adjusted
 from ..classifiers.bayes_net import BayesNet
 from ..classifiers.c45 import Tree
-from ..classifiers.indicators import Indicated
 from ..classifiers.knn import Knn
 from ..classifiers.logistic import Logistic
 from ..classifiers.mlp import Mlp
-from ..classifiers.model import Model, decision_weights
+from ..classifiers.model import Model, decision_weights, description
 from ..classifiers.naive_bayes import NaiveBayes
+from ..classifiers.selected import Selected
 from ..classifiers.svm import Svm
-from ..evaluation.selection import Selected
-from ..samplers.learners import Bagged
-from .tables import aligned
+from ..text import aligned
 
 
 def describe(model: Model) -> str:
     """The outcome, the threshold, and the odds ratios, tree or network inside."""
-    return "\n".join([headline(model), *_lines(model)])
+    return "\n".join([headline(model), *description(model)])
 
 
 def headline(model: Model) -> str:
@@ -43,16 +40,6 @@ def headline(model: Model) -> str:
 
 def _lines(model: object) -> Iterator[str]:
     match model:
-        case Adjusted(platt=np.ndarray() as platt):
-            line = f"{platt[0, 0]:.3g} + {platt[0, 1]:.3g} x" if len(platt) == 1 else "new ones"
-            yield f"Calibrated: log odds x from the model below become {line}."
-        case Adjusted(factors=np.ndarray()):
-            yield "The probabilities of the model below are corrected to the real prevalence."
-        case Indicated():
-            yield f"{len(model.gappy)} columns also have an indicator of being missing."
-        case Bagged():
-            yield f"The mean of {len(model.models)} models, of which the first is:"
-            yield from _lines(model.models[0])
         case Logistic():
             yield "Ridge logistic regression. Odds ratios (shrunk by the penalty):"
             yield aligned(_odds_ratios(model), left=2)
@@ -77,8 +64,6 @@ def _lines(model: object) -> Iterator[str]:
             yield f"MLP of {len(model.first)} units; loss {curve[-1]:.4f} at epoch {len(curve)}."
         case Knn():
             yield f"{model.k} nearest neighbours among {len(model.points):,} stored rows."
-    if isinstance(model, Selected | Adjusted | Indicated):
-        yield from _lines(model.model)
 
 
 def _odds_ratios(model: Logistic) -> list[list[str]]:

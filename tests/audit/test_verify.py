@@ -114,9 +114,6 @@ def test_what_cannot_be_verified():
         ri.verify(ri.fit_knn(data), mixed((9, 9, 9)))
 
 
-def test_the_checks_import_no_method():
-    for name in ("certify", "replay"):
-        text = (ROOT / "refimpl" / "audit" / f"{name}.py").read_text()
-        assert not any(
-            f"..{package}" in text for package in ("classifiers", "samplers", "bayesnet")
-        )
+def test_the_replay_imports_no_method():
+    text = (ROOT / "refimpl" / "audit" / "replay.py").read_text()
+    assert not any(f"..{package}" in text for package in ("classifiers", "samplers", "bayesnet"))

@@ -18,7 +18,9 @@ def written(folder, content, name="file"):
     return folder / name
 
 
-@pytest.mark.parametrize("kind", [kind.__name__.lower() for kind in saved.MODELS])
+@pytest.mark.parametrize(
+    "kind", [f.stem for f in (FIXTURES / "v1").glob("*.json") if f.stem != "vectors"]
+)
 def test_a_version_1_file_of_each_kind_still_gives_its_test_vectors(kind):
     vectors = json.loads((FIXTURES / "v1" / "vectors.json").read_text())
     model = ri.load(FIXTURES / "v1" / f"{kind}.json")
@@ -44,7 +46,7 @@ def test_a_damaged_or_newer_model_is_refused(tmp_path):
     for content, message in (
         (good[:-30], "not whole JSON"),
         ("[1]", "not a saved refimpl model"),
-        (good.replace('"version": 1', '"version": 2'), "needs a newer refimpl"),
+        (good.replace('"version": 1', '"version": 3'), "needs a newer refimpl"),
         (good.replace('"age"', '"aeg"'), "checksum"),
         (forged(record="os.system"), "damaged"),
         (forged(counts=3), "damaged"),

@@ -1,0 +1,51 @@
+"""The model that `bagged` fits: the mean of several models' probabilities."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from ..data.align import recode
+from ..data.dataset import Dataset
+from ..data.schema import Schema
+from ..records import Array, record
+from .adjusted import assumed_prior
+from .model import Check, Model, description, log_proba, model_notes
+
+
+@record
+class Bagged:
+    """The mean of several models' probabilities."""
+
+    citation: ClassVar[str] = "Breiman 1996"
+
+    schema: Schema
+    models: tuple[Model, ...]
+    prior: Array
+
+    @property
+    def inner(self) -> tuple[Model, ...]:
+        return self.models
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(note for model in self.models for note in model_notes(model)))
+
+    def inner_rows(self, encoded: Array, model: Model) -> Array:
+        return recode(encoded, self.schema, model.schema)
+
+    def probabilities(self, encoded: Array) -> Array:
+        each = (m.probabilities(self.inner_rows(encoded, m)) for m in self.models)
+        return np.asarray(sum(each) / len(self.models))
+
+    def log_probabilities(self, encoded: Array) -> Array:
+        each = [log_proba(m, self.inner_rows(encoded, m)) for m in self.models]
+        return np.asarray(np.logaddexp.reduce(each) - np.log(len(each)))
+
+    def describe(self) -> Iterator[str]:
+        yield f"The mean of {len(self.models)} models, of which the first is:"
+        yield from description(self.models[0])
+
+    def certify(self, x: Array, data: Dataset) -> Iterator[Check]:
+        mean = np.mean([assumed_prior(model, data) for model in self.models], axis=0)
+        yield "the prior is the mean of the bags' priors", np.allclose(self.prior, mean)

@@ -1,0 +1,45 @@
+"""The model that `fit_best` returns."""
+
+from collections.abc import Iterator
+
+from ..data.schema import Schema
+from ..records import Array, record
+from .adjusted import mapped
+from .model import Model, decision_weights, description, log_proba, model_notes
+
+
+@record
+class Selected:
+    """The chosen model. It holds no score: the winner's own would flatter it."""
+
+    sampler: str
+    classifier: str
+    model: Model
+
+    @property
+    def inner(self) -> tuple[Model, ...]:
+        return (self.model,)
+
+    @property
+    def schema(self) -> Schema:
+        return self.model.schema
+
+    @property
+    def decision_weights(self) -> Array:
+        return decision_weights(self.model)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return model_notes(self.model)
+
+    def probabilities(self, encoded: Array) -> Array:
+        return self.model.probabilities(encoded)
+
+    def log_probabilities(self, encoded: Array) -> Array:
+        return log_proba(self.model, encoded)
+
+    def describe(self) -> Iterator[str]:
+        return description(self.model)
+
+    def mapped(self, affine: Array) -> Model | None:
+        return mapped(self.model, affine)
