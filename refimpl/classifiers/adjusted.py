@@ -49,6 +49,10 @@ class Adjusted:
         return (self.model,)
 
     @property
+    def balanced(self) -> bool:
+        return self.draw is not None
+
+    @property
     def schema(self) -> Schema:
         return self.model.schema
 

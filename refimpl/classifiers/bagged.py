@@ -5,12 +5,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..data.align import recode
 from ..data.dataset import Dataset
 from ..data.schema import Schema
 from ..records import Array, record
 from .adjusted import assumed_prior
-from .model import Check, Model, description, log_proba, model_notes
+from .model import Check, Model, description, inner_rows, log_proba, model_notes
 
 
 @record
@@ -31,15 +30,12 @@ class Bagged:
     def notes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(note for model in self.models for note in model_notes(model)))
 
-    def inner_rows(self, encoded: Array, model: Model) -> Array:
-        return recode(encoded, self.schema, model.schema)
-
     def probabilities(self, encoded: Array) -> Array:
-        each = (m.probabilities(self.inner_rows(encoded, m)) for m in self.models)
+        each = (m.probabilities(inner_rows(self, m, encoded)) for m in self.models)
         return np.asarray(sum(each) / len(self.models))
 
     def log_probabilities(self, encoded: Array) -> Array:
-        each = [log_proba(m, self.inner_rows(encoded, m)) for m in self.models]
+        each = [log_proba(m, inner_rows(self, m, encoded)) for m in self.models]
         return np.asarray(np.logaddexp.reduce(each) - np.log(len(each)))
 
     def describe(self) -> Iterator[str]:

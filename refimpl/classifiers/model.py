@@ -5,6 +5,7 @@ also describe themselves with these, where they apply:
 
     citation                    the method's source
     holds_rows                  True if training rows can be read from it
+    balanced                    True if it was fitted to classes that its learner balanced
     describe()                  lines of text on what it has learned
     certify(x, data)            each condition that a right fit meets, and whether it holds;
                                 `x` is `data`'s rows in the model's own codes
@@ -14,7 +15,7 @@ also describe themselves with these, where they apply:
     c_form(c)                   writes its evaluator into a C program
     decision_weights, prior, converged, notes
 
-A wrapper has `inner`, the models that it holds. If they see other columns or codes than it does,
+A wrapper has `inner`, the models that it holds. If they see other columns than it does,
 it has `inner_rows(encoded, model)`; if they were fitted to other rows, `inner_data(data)`, which
 gives a Dataset for each.
 """
@@ -77,6 +78,25 @@ def nested(model: Model) -> Iterator[Model]:
     yield model
     for part in inner(model):
         yield from nested(part)
+
+
+def inner_rows(wrapper: Model, model: Model, encoded: Array) -> Array:
+    """A wrapper's rows as one of its inner models takes them."""
+    if hasattr(wrapper, "inner_rows"):
+        return np.asarray(wrapper.inner_rows(encoded, model))
+    return recode(encoded, wrapper.schema, model.schema)
+
+
+def was_balanced(model: Model) -> bool:
+    """Whether a model, or one that it wraps, was fitted to balanced classes."""
+    return any(getattr(part, "balanced", False) for part in nested(model))
+
+
+def saturates(model: Model) -> bool:
+    """Whether `log_proba` can tell rows apart whose probabilities are equal."""
+    return hasattr(model, "log_probabilities") and (
+        not inner(model) or any(map(saturates, inner(model)))
+    )
 
 
 def holds_rows(model: Model) -> bool:
