@@ -16,6 +16,7 @@ _NAMES = {
     "bayesnet.knowledge": "Knowledge knowledge",
     "bayesnet.network": "Network network to_dot",
     "bayesnet.sampling": "forward_sample sample_given",
+    "benchmarking": "Benchmark benchmark",
     "classifiers.bayes_net": "fit_bayes_net",
     "classifiers.c45": "fit_c45",
     "classifiers.indicators": "with_indicators",

@@ -7,6 +7,7 @@ from .bayesnet.k2 import k2 as k2, k2_score as k2_score
 from .bayesnet.knowledge import Knowledge as Knowledge, knowledge as knowledge
 from .bayesnet.network import Network as Network, network as network, to_dot as to_dot
 from .bayesnet.sampling import forward_sample as forward_sample, sample_given as sample_given
+from .benchmarking import Benchmark as Benchmark, benchmark as benchmark
 from .classifiers.bayes_net import fit_bayes_net as fit_bayes_net
 from .classifiers.c45 import fit_c45 as fit_c45
 from .classifiers.indicators import with_indicators as with_indicators

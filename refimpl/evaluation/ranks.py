@@ -5,13 +5,30 @@ treat all tables alike.
 """
 
 import math
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 
-from ..records import Array
+from ..records import Array, record
+from .statistics import holm
 
+LEVEL = 0.05
 DIGITS = 10  # scores that agree this far are tied
 MOST_EXACT = 50  # tables up to which the signed-rank test is exact
+
+
+@record
+class Duel:
+    """One method against another over all tables."""
+
+    difference: float  # the mean of its score less the other's
+    median: float
+    wins: int
+    ties: int
+    losses: int
+    p_value: float  # of the signed-rank test, after Holm's correction
+    finding: str  # "better", "worse" or "not distinguishable"
 
 
 def mid_ranks(values: Array) -> Array:
@@ -40,6 +57,42 @@ def signed_rank_test(differences: Array) -> float:
     return min(1.0, 2 * float(chance[: int(2 * smaller) + 1].sum()))
 
 
+def mean_ranks(scores: Array, direction: int) -> Array:
+    """From tables x methods to each method's mean rank, where 1 is the best."""
+    return np.asarray(np.mean([mid_ranks(-direction * row) for row in scores], axis=0))
+
+
+def duels(scores: Array, pairs: Sequence[tuple[int, int]], direction: int) -> list[Duel]:
+    """Test pairs of columns of tables x methods, as one family."""
+    differences = [(scores[:, a] - scores[:, b]).round(DIGITS) for a, b in pairs]
+    corrected = holm([signed_rank_test(difference) for difference in differences])
+    found = []
+    for difference, p_value in zip(differences, corrected.tolist()):
+        gain = direction * difference
+        finding = "better" if np.sign(gain) @ mid_ranks(np.abs(gain)) > 0 else "worse"
+        found.append(
+            Duel(
+                difference=float(difference.mean()),
+                median=float(np.median(difference)),
+                wins=int((gain > 0).sum()),
+                ties=int((gain == 0).sum()),
+                losses=int((gain < 0).sum()),
+                p_value=p_value,
+                finding=finding if p_value < LEVEL else "not distinguishable",
+            )
+        )
+    return found
+
+
+def differing(scores: Array) -> Array:
+    """Methods x methods: which are shown to differ, with all pairs as one family."""
+    pairs = list(combinations(range(scores.shape[1]), 2))
+    differs = np.zeros((scores.shape[1], scores.shape[1]), dtype=bool)
+    for (a, b), duel in zip(pairs, duels(scores, pairs, 1)):
+        differs[a, b] = differs[b, a] = duel.p_value < LEVEL
+    return differs
+
+
 def cliques(differs: Array) -> list[tuple[int, int]]:
     """The first and last of each longest run of methods, in rank order, of which no two differ."""
     runs: list[tuple[int, int]] = []
@@ -50,3 +103,9 @@ def cliques(differs: Array) -> list[tuple[int, int]]:
         if last > first and not (runs and runs[-1][1] >= last):
             runs.append((first, last))
     return runs
+
+
+def by_source(scores: Array, tables: Sequence[str], sources: Mapping[str, str]) -> Array:
+    """One mean row for the tables of each source, since the tests assume independent rows."""
+    source = np.array([str(sources.get(table, table)) for table in tables])
+    return np.array([scores[source == name].mean(axis=0) for name in dict.fromkeys(source)])
