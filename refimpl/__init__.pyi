@@ -22,12 +22,13 @@ from .classifiers.leave_one_out import (
     svm_leave_one_out as svm_leave_one_out,
 )
 from .classifiers.logistic import fit_logistic as fit_logistic
+from .classifiers.margins import margins as margins
 from .classifiers.mlp import fit_mlp as fit_mlp
 from .classifiers.model import Model as Model, predict as predict, predict_proba as predict_proba
 from .classifiers.naive_bayes import fit_naive_bayes as fit_naive_bayes
 from .classifiers.out_of_fold import out_of_fold as out_of_fold
 from .classifiers.smo import smo as smo
-from .classifiers.svm import fit_svm as fit_svm, margins as margins
+from .classifiers.svm import fit_svm as fit_svm
 from .data.build import dataset as dataset
 from .data.dataset import Dataset as Dataset
 from .data.discretise import fit_edges as fit_edges

@@ -33,7 +33,7 @@ LAYERS = [*PURE, "io", "report", "cli"]
 HARMLESS = (
     "__future__ collections concurrent contextlib copy dataclasses functools itertools math numbers"
 )
-HARMLESS += " importlib numpy re statistics typing unicodedata"
+HARMLESS += " importlib json numpy pickle re statistics typing unicodedata"
 PACKAGE = ROOT / "refimpl"
 
 
