@@ -5,22 +5,10 @@ import numpy as np
 from hypothesis import strategies as st
 
 import refimpl as ri
+from refimpl.audit.examples import NUMERIC_KINDS, random_column
 
 seeds = st.integers(0, 2**32 - 1)
 ALL_MAGNITUDES = (1.0, 1.0, 1.0, 1e-150, 1e-20, 1e20, 1e149)
-NUMERIC_KINDS = ("smooth", "smooth", "tied", "constant", "offset")
-
-
-def _numbers(kind, rows, rng):
-    return {
-        "smooth": rng.normal(size=rows).clip(-5, 5),
-        "tied": rng.integers(-2, 3, rows) * 1.0,
-        "constant": np.full(rows, 0.1),
-        "offset": 1 + rng.integers(0, 50, rows) * 2.0**-30,
-        "empty": np.full(rows, np.nan),
-        "level": rng.integers(0, 4, rows) * 1.0,
-        "flag": rng.integers(0, 2, rows) * 1.0,
-    }[kind]
 
 
 @st.composite
@@ -30,7 +18,7 @@ def matrices(draw, rows, magnitudes=ALL_MAGNITUDES, gaps=True, levels=True, numb
     options = NUMERIC_KINDS * numbers + ("level", "flag") * levels + ("empty",) * (gaps and numbers)
     kinds = draw(st.lists(st.sampled_from(options), min_size=1, max_size=4))
     mask = np.isin(kinds, ("level", "flag"))
-    x = np.column_stack([_numbers(kind, rows, rng) for kind in kinds])
+    x = np.column_stack([random_column(kind, rows, rng) for kind in kinds])
     x *= [1 if flag else draw(st.sampled_from(magnitudes)) for flag in mask]
     if gaps and draw(st.booleans()):
         x[rng.random(x.shape) < 0.2] = np.nan

@@ -1,6 +1,5 @@
 """Laws that every sampler and learner obeys. A method joins by being in SAMPLERS or LEARNERS."""
 
-import copy
 import pickle
 from dataclasses import replace
 from functools import partial
@@ -8,11 +7,15 @@ from functools import partial
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings, strategies as st
-from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 import refimpl as ri
+from refimpl.audit.laws import check_learner, check_sampler
+from refimpl.audit.learner_laws import LEARNER_LAWS, require_weights_to_equal_repeats
+from refimpl.audit.sampler_laws import SAMPLER_LAWS
+from refimpl.audit.trials import Broken, Inapplicable, Refused, Trial
 from refimpl.evaluation import methods
-from refimpl.settings import bind, open_settings
+from refimpl.settings import open_settings
 
 from .strategies import seeds, tables
 from .support import mixed, refuses
@@ -40,79 +43,55 @@ def draw_table(name, data, **kinds):
     return data.draw(tables(numbers=name != "smote-n", **kinds))
 
 
-def sample(name, data, **how):
-    try:
-        return bind(SAMPLERS[name], **how)(data, rng=how["rng"])
-    except ri.InputError as error:
-        assert "has one row" in str(error)
-        assert 1 in data.counts
-        return assume(False)
+def hold(laws, trial):
+    for name, law in laws.items():
+        try:
+            law(trial)
+        except Refused as refusal:
+            assert "has one row" in str(refusal)
+            assert 1 in trial.data.counts
+            assume(False)
+        except Inapplicable:
+            continue
+        except Broken as problem:
+            pytest.fail(f"{name}: {problem}")
 
 
-def renamed(table):
-    names = np.array(["a", "b", "c"])
-    return table | {key: names[table[key]] for key in ("y", "positive") if key in table}
-
-
-def rescaled(table, power):
-    factor = np.where(table["categorical"], 1, 2.0**power)
-    return table | {"x": table["x"] * factor}, factor
+def in_range(laws, table):
+    """The laws, without a change of unit where that would leave the range of numbers."""
+    sizes = np.abs(table["x"][np.nan_to_num(table["x"]) != 0])
+    extreme = ((sizes > 1e100) | (sizes < 1e-100)).any()
+    return {name: law for name, law in laws.items() if not (extreme and "unit" in name)}
 
 
 @samplers
 @fewer
-@given(st.data(), seeds, st.sampled_from([1.0, 1.0, 0.7, 0.3]))
-def test_a_sampler_keeps_the_contract(name, data, seed, ratio):
+@given(st.data(), seeds)
+def test_a_sampler_obeys_the_laws(name, data, seed):
     table = draw_table(name, data)
-    before, given_data = copy.deepcopy(table), ri.dataset(**table)
-    out = sample(name, given_data, ratio=ratio, rng=seed)
-    assert_equal(table, before)
-    assert_array_equal(given_data.encoded, ri.dataset(**table).encoded)
+    trial = Trial(SAMPLERS[name], table, seed)
+    hold(in_range(SAMPLER_LAWS, table), trial)
+    out = trial.result
     assert not out.data.encoded.flags.writeable
-    assert ri.verify(out, given_data).failed == ()
-    again = sample(name, given_data, ratio=ratio, rng=seed)
-    assert_array_equal(again.data.encoded, out.data.encoded)
-    assert out.data.positive == given_data.positive
-    assert (out.data.counts > 0).all()
+    assert out.data.positive == trial.data.positive
     assert len(ri.to_arrays(out.data)[0]) == len(out.data)
-
-    counts = given_data.counts
-    if name.startswith(UNDERSAMPLERS):
-        assert_array_equal(out.data.counts, np.minimum(counts, round(counts.min() / ratio)))
-    elif name == "class-weights":
-        totals = given_data.totals
-        assert_allclose(out.data.totals, np.maximum(totals, ratio * totals.max()))
-    elif "ratio" in open_settings(SAMPLERS[name]):
-        grown = out.origin.stages[0] if hasattr(out.origin, "stages") else out
-        assert_array_equal(grown.data.counts, np.maximum(counts, round(ratio * counts.max())))
-    else:
+    if "ratio" not in open_settings(SAMPLERS[name]):
         assert len(out.origin.base) == 0
-
-
-@samplers
-@fewer
-@given(st.data(), seeds, st.integers(-30, 30))
-def test_a_sampler_ignores_the_names_of_labels_and_the_units_of_columns(name, data, seed, power):
-    table = draw_table(name, data, magnitudes=(1.0, 1e-20, 1e20), fewest=2)
-    other, factor = rescaled(renamed(table), power)
-    plain, changed = (sample(name, ri.dataset(**t), rng=seed) for t in (table, other))
-    assert_array_equal(changed.data.class_index, plain.data.class_index)
-    assert_array_equal(changed.data.encoded, plain.data.encoded * factor)
+    elif name.startswith(UNDERSAMPLERS):
+        assert set(out.data.counts) == {trial.data.counts.min()}
+    elif not hasattr(out.origin, "stages"):
+        assert len(out.kept) == len(trial.data)
 
 
 @learners
 @fewer
 @given(st.data(), seeds)
-def test_a_learner_keeps_the_contract(tmp_path_factory, name, data, seed):
+def test_a_learner_obeys_the_laws(tmp_path_factory, name, data, seed):
     table = draw_table(name, data)
-    before, train = copy.deepcopy(table), ri.dataset(**table)
-    model = LEARNERS[name](train, rng=seed)
+    trial = Trial(LEARNERS[name], table, seed)
+    hold(in_range(LEARNER_LAWS, table), trial)
+    model, train = trial.result, trial.data
     p = ri.predict_proba(model, train)
-    assert_equal(table, before)
-    assert p.shape == (len(train), len(train.classes))
-    assert ((p >= 0) & (p <= 1)).all()
-    assert_allclose(p.sum(axis=1), 1)
-    assert_array_equal(ri.predict_proba(LEARNERS[name](train, rng=seed), train), p)
     assert_array_equal(ri.predict_proba(pickle.loads(pickle.dumps(model)), train), p)
     weights = getattr(model, "decision_weights", 1)
     assert_array_equal(ri.predict(model, train), np.array(train.classes)[(p * weights).argmax(1)])
@@ -125,13 +104,26 @@ def test_a_learner_keeps_the_contract(tmp_path_factory, name, data, seed):
         assert ri.verify(model, train).failed == ()
 
 
+@pytest.mark.parametrize("name", [name for name in SAMPLERS if name != "smote-n"])
+def test_a_sampler_keeps_rows_with_their_class(name):
+    assert "rows stay with their class" in check_sampler(SAMPLERS[name], tables=1).passed
+
+
 @learners
-@fewer
-@given(st.data(), seeds, st.integers(-30, 30))
-def test_a_learner_ignores_the_names_of_labels_and_the_units_of_columns(name, data, seed, power):
-    table = draw_table(name, data, magnitudes=(1.0, 1e-20, 1e20))
-    sets = ri.dataset(**table), ri.dataset(**rescaled(renamed(table), power)[0])
-    assert_array_equal(*(ri.predict_proba(LEARNERS[name](d, rng=seed), d) for d in sets))
+def test_a_learner_learns_classes_that_lie_apart(name):
+    report = check_learner(LEARNERS[name], tables=1)
+    assert report, str(report)
+    assert "it learns classes that lie apart" in report.passed
+    if name in ("logistic", "naive-bayes", "c45", "svm"):
+        assert report.untried == ()
+
+
+@pytest.mark.parametrize(
+    "learner", [partial(ri.fit_knn, k=1000), partial(ri.fit_bayes_net, max_parents=0)]
+)
+@given(tables(), seeds)
+def test_weights_equal_repeats_once_no_neighbours_or_parents_are_chosen(learner, table, seed):
+    hold({"weights": require_weights_to_equal_repeats}, Trial(learner, table, seed))
 
 
 @learners
