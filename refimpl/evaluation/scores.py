@@ -11,10 +11,9 @@ import numpy as np
 
 from ..errors import InputError, check_choice
 from ..metrics.counts import Confusion
-from ..metrics.probability import brier
+from ..metrics.probability import brier, calibration
 from ..metrics.ranking import auc, average_precision
 from ..records import Array, record
-from .calibration import calibration
 from .splits import Splits
 from .statistics import Estimate, delong, over_folds
 

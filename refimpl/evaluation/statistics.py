@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..metrics.ranking import wins
+from ..algorithms.metrics import wins
 from ..records import Array, record
 
 

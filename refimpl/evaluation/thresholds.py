@@ -36,8 +36,19 @@ def with_threshold(
 ) -> Learner:
     """A learner that also sets its decision weights.
 
-    "prevalence" weighs each class by 1 / prior. For two classes, "g-mean", "sensitivity" (at least
-    `value`) and "cost" (a miss costs `value` false alarms) are met on out-of-fold predictions.
+    Args:
+        learner: `fit(data, *, rng)`.
+        rule: "prevalence" weighs each class by 1 / prior. For two classes, "g-mean",
+            "sensitivity" and "cost" are met on out-of-fold predictions.
+        value: The least sensitivity, or how many false alarms a miss is worth.
+        folds: How many inner folds give those predictions.
+
+    Returns:
+        A learner. The model that it wraps is its result's `model`.
+
+    >>> data = ri.dataset([[age] for age in range(20)], [0] * 12 + [1, 0, 0, 1] * 2)
+    >>> ri.with_threshold(ri.fit_logistic)(data, rng=0).decision_weights.tolist()
+    [1.25, 5.0]
     """
     return partial(_fit, learner, Rule(rule, value), folds)
 
@@ -66,12 +77,18 @@ def at_rule(model: Model, data: Dataset, held_out: Array, rule: Rule) -> Adjuste
         data.class_index == positive, held_out[:, positive], data.weights
     )
     tp, fp = np.append(0, tp), np.append(0, fp)  # first, calling nobody
-    if rule.name == "sensitivity":
-        best = (tp >= (rule.value or 0) * tp[-1] * (1 - 1e-12)).argmax()
+    value = rule.value or 0.0
+    if rule.name == "g-mean":
+        tn = fp[-1] - fp
+        best = (tp * tn).argmax()
+    elif rule.name == "sensitivity":
+        best = (tp >= value * tp[-1] * (1 - 1e-12)).argmax()
     else:
-        best = (tp * (fp[-1] - fp) if rule.value is None else rule.value * tp - fp).argmax()
-    threshold = np.concatenate([[1], (score[:-1] + score[1:]) / 2, [0]])[best]
+        best = (value * tp - fp).argmax()
+    midpoints = (score[:-1] + score[1:]) / 2
+    threshold = np.concatenate([[1], midpoints, [0]])[best]
     weights = np.where(np.arange(2) == positive, 1 - threshold, threshold)
-    stuck = threshold == 0 and score[-1] == 0
-    notes = ("some rows get probability 0, so no threshold meets the rule",) * bool(stuck)
+    notes: tuple[str, ...] = ()
+    if threshold == 0 and score[-1] == 0:
+        notes = ("some rows get probability 0, so no threshold meets the rule",)
     return Adjusted(model, assumed_prior(model, data), weights, notes)

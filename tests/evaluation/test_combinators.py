@@ -102,7 +102,7 @@ def test_the_edges_of_the_combinators():
     assert_allclose(ri.with_threshold(ri.fit_knn)(data, rng=0).prior, [0.8, 0.2])
     with refuses("^the threshold rule must be"):
         ri.with_threshold(ri.fit_knn, "youden")
-    with refuses("takes 40 classes, not 41"):
+    with refuses("41 classes, but risks can be calibrated for at most 40"):
         ri.with_calibration(ri.fit_naive_bayes)(ri.dataset(*blobs([10] * 41)), rng=0)
 
 
