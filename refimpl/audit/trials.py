@@ -82,7 +82,8 @@ class Trial:
         seed = self.seed if seed is None else seed
         if self.on_arrays:
             weights = {} if (data.weights == 1).all() else {"sample_weight": data.weights.copy()}
-            return self.run_on_arrays(*to_arrays(data), seed, **weights, **settings)
+            x, y = to_arrays(data)
+            return self.run_on_arrays(x, y, seed, **weights, **settings)
         try:
             return bind(self.method, **settings)(data, **_seeding(self.method, seed))
         except InputError as error:
