@@ -52,7 +52,7 @@ def add_run_options(parser: ArgumentParser, *, repeats: int | None = 1) -> None:
     add("--folds", type=int, default=10, help="(default: 10)")
     add("--repeats", type=int, default=repeats, help="shuffles of the folds")
     add("--seed", type=int, default=0, help="(default: 0)")
-    add("--jobs", type=int, default=1, metavar="N", help="processes to use (default: 1)")
+    add("--jobs", type=int, metavar="N", help="processes to use (default: the cores, if it pays)")
 
 
 def add_study_options(parser: ArgumentParser) -> None:

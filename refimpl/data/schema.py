@@ -21,6 +21,7 @@ class Column:
     name: str
     levels: tuple[Label, ...] | None = None
     whole: bool = False  # synthetic values are rounded
+    missing: tuple[str, ...] = ()  # values that stand for a missing one, such as "999"
 
     def __post_init__(self) -> None:
         """There is no array to freeze, and wide tables make many of these."""
@@ -28,7 +29,7 @@ class Column:
 
 @record
 class Schema:
-    """The features and the outcome."""
+    """The features, the outcome, and how their table was read. This alone governs new rows."""
 
     columns: tuple[Column, ...]
     classes: tuple[Label, ...]  # sorted
@@ -36,6 +37,14 @@ class Schema:
     target: str = "class"
     merged: tuple[Label, ...] = ()  # the labels that were set against the rest, if any
     ranges: Array | None = None  # in a model: columns x (least, greatest) value in training
+    missing_shares: Array | None = None  # in a model: how often training lacked each column
+    target_missing: tuple[str, ...] = ()  # labels that stand for a missing one
+    decimal: str | None = None  # the file's decimal mark, if it showed one
+    left_out: tuple[int, ...] = ()  # positions, in the rows as given, of what is not a feature
+    identifiers: tuple[str, ...] = ()  # the columns that name rows or patients
+    group: str | None = None  # the column that says whose a row is
+    stem: int = 0  # if only its first parts do, how many: 1 for "300" of "300_2"
+    independent: bool = False  # the caller said that no rows belong together
 
     @property
     def names(self) -> tuple[str, ...]:
