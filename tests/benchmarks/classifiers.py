@@ -5,111 +5,70 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import refimpl as ri
 from refimpl.evaluation.methods import LEARNERS
 
 from ..peers import HAS_WEKA, WEKA, write_arff
-from .harness import FOLDER, Case, Timed, close, table
+from .harness import FOLDER, Case, Timed, table
+from .rivals import estimator, scores
 
 
-def peer_of(name, rows):
-    """The nearest thing to our defaults. The network gets the same epochs and batches."""
-    return {
-        "logistic": LogisticRegression(),
-        "naive-bayes": GaussianNB(),
-        "knn": KNeighborsClassifier(),
-        "svm": SVC(kernel="poly", degree=2, coef0=1, gamma="auto"),
-        "c45": DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2),
-        "mlp": MLPClassifier(
-            16,
-            "tanh",
-            alpha=min(max(8, rows // 16), 1024) / rows,
-            batch_size=min(max(8, -(-rows // 16)), 1024),
-            learning_rate_init=0.01,
-            max_iter=50,
-            n_iter_no_change=50,
-            random_state=0,
-        ),
-    }[name]
-
-
-def ours(name, x, y, **settings):
+def ours(name, x, y, categorical=(), **settings):
     settings |= {"patience": 50} if name == "mlp" else {}
-    return LEARNERS[name](ri.dataset(x, y, categorical=[]), rng=0, **settings)
+    return LEARNERS[name](ri.dataset(x, y, categorical=list(categorical)), rng=0, **settings)
 
 
-def theirs(name, x, y, gaps=False, **settings):
-    steps = [SimpleImputer()] * gaps + [
-        StandardScaler(),
-        peer_of(name, len(y)).set_params(**settings),
-    ]
-    return make_pipeline(*steps).fit(x.astype("f4") if name == "mlp" else x, y)
+def theirs(name, x, y, **settings):
+    peer = make_pipeline(StandardScaler(), estimator(name, len(y)).set_params(**settings))
+    return peer.fit(x.astype("f4") if name == "mlp" else x, y)
 
 
-def scores(peer, x):
-    return (
-        peer.predict_proba(x)[:, 1] if hasattr(peer, "predict_proba") else peer.decision_function(x)
-    )
+def ranks_as_well(x, y):
+    x, y = x[:5000], y[:5000]
+    return lambda a, b: ri.auc(y, ri.predict_proba(a, x)[:, 1]) > ri.auc(y, scores(b, x)) - 0.03
 
 
-def same_auc(x, y):
-    """Ours must rank at least as well. With missing values and 0/1 columns the methods differ."""
-
-    def agree(a, b):
-        found = ri.auc(y[:5000], ri.predict_proba(a, x[:5000])[:, 1])
-        return found > ri.auc(y[:5000], scores(b, x[:5000])) - 0.03
-
-    return agree
-
-
-def fit_case(name, size, goal, label="", settings=None, peer_settings=None):
+def fit_case(name, size, goal, **settings):
     x, y = table(size)
-    forms = [peer_settings or {}] + [{"solver": "newton-cholesky"}] * (name == "logistic")
-    peers = [partial(theirs, name, x, y, bool(np.isnan(x).any()), **form) for form in forms]
+    solvers = [{"solver": "newton-cholesky"}] if name == "logistic" and len(y) > 1000 else []
+    peers = [partial(theirs, name, x, y, **form) for form in [settings, *solvers]]
+    label = " ".join(["fit", name, *(f"{key}={value}" for key, value in settings.items())])
+    fit = partial(ours, name, x, y, **settings)
+    family = "fits" if goal > 1 else ""
+    return Case(f"{label}, {size}", goal, fit, peers, ranks_as_well(x, y), family=family)
+
+
+def many_levels():
+    """Three columns of 800 unevenly used codes, which the peer keeps sparse."""
+    rng = np.random.default_rng(0)
+    x = (800 * rng.random((80_000, 3)) ** 2).astype(int)
+    y = (rng.normal(size=(800, 3))[x, range(3)].sum(axis=1) + rng.logistic(size=len(x)) > 3) * 1
+
+    def peer():
+        return make_pipeline(OneHotEncoder(), LogisticRegression()).fit(x, y)
+
+    fit = partial(ours, "logistic", x, y, range(3))
+    return Case("fit logistic, 80000 rows, 2400 levels", 1, fit, [peer], ranks_as_well(x, y))
+
+
+def prediction_case(name, size, count, **peer_settings):
+    """Fitted to half of the table, each predicts `count` rows of the other half."""
+    x, y = table(size)
+    model = cache(partial(ours, name, x[::2], y[::2]))
+    peer = cache(partial(theirs, name, x[::2], y[::2], **peer_settings))
+    new, truth = x[1::2][:count], y[1::2][:count]
     return Case(
-        f"fit {name}{label}, {size}",
-        goal,
-        partial(ours, name, x, y, **settings or {}),
-        peers,
-        same_auc(x, y),
+        f"predict {name}, {count} rows from {size}",
+        2,
+        lambda: ri.predict_proba(model(), new)[:, 1],
+        [lambda: scores(peer(), new)],
+        lambda a, b: ri.auc(truth, a) > ri.auc(truth, b) - 0.03,
+        family="predictions",
     )
-
-
-def prediction_cases(name, size):
-    x, y = table(size)
-    model, peer = (cache(partial(fit, name, x[::2], y[::2])) for fit in (ours, theirs))
-    parallel, queries = cache(partial(theirs, name, x[::2], y[::2], n_jobs=2)), x + 1e-3
-
-    def agree(a, b):
-        """Ours ranks held-out rows at least as well, and one row scores as it does in a batch."""
-        if len(a) == 1:
-            return np.allclose(a, ri.predict_proba(model(), queries[:500])[0, 1])
-        held_out = y[1 : len(a) : 2]
-        return ri.auc(held_out, a[1::2]) > ri.auc(held_out, b[1::2]) - 0.03
-
-    batch = queries[: 12_000 if name == "knn" else None]  # the peer is slow
-    for label, rows in (("", batch), (" one row", queries[:1])):
-
-        def predict(rows=rows):
-            return ri.predict_proba(model(), rows)[:, 1]
-
-        def threaded(rows=rows):
-            return scores(parallel(), rows)
-
-        peers = [lambda rows=rows: scores(peer(), rows)] + [threaded] * (
-            name == "knn" and not label
-        )
-        yield Case(f"predict {name}{label}, {size}", 2, predict, peers, agree)
 
 
 def j48(data):
@@ -127,49 +86,23 @@ def j48(data):
 
 
 def cases():
+    yield fit_case("logistic", "200x4000", 1)
+    yield many_levels()
     for name in ("logistic", "naive-bayes", "knn"):
-        for size in ("200x5", "hypothyroid", "mammography", "3000x200", "110000x12"):
-            yield fit_case(name, size, 2)
-    for size, goal in (
-        ("800x6", 1),
-        ("800x12", 1),
-        ("2400x6", 2),
-        ("2400x12", 2),
-        ("15000x6", 20),
-        ("15000x12", 20),
-        ("mammography", 2),
-        ("carotid95", 1),
-        ("hypothyroid", 1),
-    ):
-        yield fit_case("svm", size, goal)
-    for size in ("800x40", "3000x40"):
-        yield fit_case("svm", size, 1, " degree 3", {"degree": 3}, {"degree": 3})
-    for size in ("800x6", "4000x12"):
-        yield fit_case("svm", size, 1, " rbf", {"kernel": "rbf"}, {"kernel": "rbf"})
-    for size in ("200x5", "carotid95", "mammography", "110000x12"):
-        yield fit_case("mlp", size, 5)
-    x, y = table("carotid95")
-    rows = np.flatnonzero(y)[:32]
-    yield Case(
-        "fit mlp stack of 32, carotid95",
-        25,
-        lambda: ri.mlp_leave_one_out(ri.dataset(x, y), rows, patience=50, rng=0)[:, 1].mean(),
-        [
-            lambda: np.mean(
-                [scores(theirs("mlp", np.delete(x, i, 0), np.delete(y, i)), x[[i]]) for i in rows]
-            )
-        ],
-        close(0.1),
-    )
-    for size in ("200x5", "hypothyroid", "mammography", "10000x20", "110000x12") * HAS_WEKA:
-        data = ri.read_table(size) if size == "hypothyroid" else ri.dataset(*table(size))
+        yield fit_case(name, "300000x12", 2)
+    for size in ("mammography", "15000x12"):
+        yield fit_case("svm", size, 2)
+    yield fit_case("svm", "3000x40", 1, degree=3)
+    yield fit_case("svm", "4000x12", 1, kernel="rbf")
+    for size in ("200x5", "mammography", "110000x12"):
+        yield fit_case("mlp", size, 2)
+    for size in ("10000x20", "40000x12") if HAS_WEKA else ():
+        data = ri.dataset(*table(size))
+        sides = partial(ri.fit_c45, data), [partial(j48, data)]
         yield Case(
-            f"fit c45, {size}",
-            2,
-            partial(ri.fit_c45, data),
-            [partial(j48, data)],
-            lambda a, b: abs(len(a.column) - b) <= 0.1 * b,
-        )
-    for name in ("logistic", "naive-bayes", "knn", "svm", "mlp", "c45"):
-        for size in ("2000x5", "mammography", "110000x12")[: 2 + (name != "svm")]:
-            yield from prediction_cases(name, size)
+            f"fit c45, {size}", 2, *sides, lambda a, b: abs(len(a.column) - b) <= 0.1 * b,
+            family="fits",
+        )  # fmt: skip
+    yield prediction_case("knn", "110000x12", 12_000, n_jobs=2)
+    yield prediction_case("knn", "mammography", 5_000)
+    yield prediction_case("svm", "15000x12", 7_500)

@@ -4,8 +4,8 @@ import subprocess
 import sys
 import tempfile
 import time
-import tracemalloc
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -30,7 +30,8 @@ class Case:
     ours: Callable
     peers: list[Callable]  # the fastest counts; one that times itself returns Timed
     agree: Callable
-    memory: bool = True
+    memory: bool = True  # trace our allocations, in a run of its own
+    family: str = ""  # cases whose geometric mean is printed
 
 
 @dataclass
@@ -38,26 +39,27 @@ class Timed:
     seconds: float
     result: object
     own: bool = True  # measured by the work itself
+    megabytes: float | None = None
 
 
 def best_times(sides):
     """Each side's least time. They take three turns, as a shared machine's speed drifts.
 
-    A side that times itself, or takes over 10 s, has one turn.
+    A side that times itself, or takes over 3 s, has one turn.
     """
     best = [turn(work) for work in sides]
     for _ in range(2):
         for i, work in enumerate(sides):
-            if best[i].seconds < 10 and not best[i].own:
+            if best[i].seconds < 3 and not best[i].own:
                 best[i] = min(best[i], turn(work), key=lambda timed: timed.seconds)
     return best
 
 
 def turn(work, budget=0.15):
-    """The least of as many runs as fit the budget: at least two, unless one takes over 1 s."""
+    """The least of as many runs as fit the budget."""
     time.sleep(0.12)  # the other side's threads spin for a while
     times = []
-    while sum(times) < (1 if len(times) < 2 else budget) and len(times) < 200:
+    while sum(times) < budget and len(times) < 200:
         result = None
         start = time.perf_counter()
         result = work()
@@ -67,17 +69,28 @@ def turn(work, budget=0.15):
     return Timed(min(times), result, own=False)
 
 
-def peak_megabytes(work):
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak / 1e6
-
-
 def python(*arguments):
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    return process(*arguments).result
+
+
+def process(*arguments):
+    """A new Python's time, its output, and the peak resident memory of it and its workers."""
+    import psutil
+
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
+        start, peak = time.perf_counter(), 0
+        command = [sys.executable, *map(str, arguments)]
+        child = psutil.Popen(command, cwd=ROOT, stdout=out, stderr=errors)
+        while child.poll() is None:
+            with suppress(psutil.Error):
+                family = [child, *child.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+                child.wait(0.1)
+        seconds = time.perf_counter() - start
+        out.seek(0), errors.seek(0)
+        if child.returncode:
+            raise subprocess.SubprocessError(errors.read())
+        return Timed(seconds, out.read(), megabytes=peak / 1e6)
 
 
 @cache
@@ -94,6 +107,16 @@ def table(name):
     x = rng.normal(size=(rows, width))
     risk = x[:, 0] + 0.7 * x[:, 1] * x[:, 2] + rng.normal(size=rows)
     return (x.round() if name.endswith("repeats") else x), (risk > np.quantile(risk, 0.9)) * 1
+
+
+@cache
+def written(name):
+    """That table as a CSV file, with six decimals."""
+    (x, y), path = table(name), FOLDER / f"{name}.csv"
+    header = ",".join([*(f"c{j}" for j in range(x.shape[1])), "y"])
+    formats = ["%.6f"] * x.shape[1] + ["%d"]
+    np.savetxt(path, np.column_stack([x, y]), formats, ",", header=header, comments="")
+    return path
 
 
 def close(tolerance):

@@ -27,7 +27,14 @@ def cases():
             x.shape[1] < 10
         )
         peers = [partial(theirs, x, algorithm=way, n_jobs=jobs) for way, jobs in ways]
-        yield Case(f"nearest, {name}", 1, partial(ours, x), peers, close(1e-6))
+        yield Case(f"nearest, {name}", 1, partial(ours, x), peers, close(1e-6), family="nearest")
     x = table("hypothyroid")[0]
     peer = partial(theirs, x, metric="nan_euclidean", n_jobs=2)
-    yield Case("nearest, hypothyroid (missing values)", 1, partial(ours, x), [peer], close(1e-4))
+    yield Case(
+        "nearest, hypothyroid (missing values)",
+        1,
+        partial(ours, x),
+        [peer],
+        close(1e-4),
+        family="nearest",
+    )

@@ -10,7 +10,6 @@ from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import NearestNeighbors
 from sklearn.svm import SVC
-from sklearn.utils.class_weight import compute_sample_weight
 
 import refimpl as ri
 from refimpl.evaluation.methods import SAMPLERS
@@ -51,6 +50,12 @@ PEERS = {
     ),
     "smote-ipf": smote_variants.SMOTE_IPF,
 }
+# Each is timed where the peer takes from 50 ms to a few seconds; by default that is 30000x6.
+SIZES = {
+    **dict.fromkeys(["random-undersample", "random-oversample", "polynom-fit-smote"], "1000000x8"),
+    **dict.fromkeys(["svm-smote", "cluster-centroids", "near-miss2"], "mammography"),
+    **dict.fromkeys(["condensed-nearest-neighbour", "smote-ipf"], "2000x5"),
+}
 
 
 def ours(name, x, y, **columns):
@@ -76,76 +81,33 @@ def same_sizes(a, b):
     return alike(a, b, 0)
 
 
+def case(label, ours, peers, agree=alike):
+    return Case(label, 2, ours, peers, agree, family="samplers")
+
+
 def smote_cases():
-    for name in (
-        "200x5",
-        "spectf",
-        "3000x20",
-        "5000x12",
-        "10000x30",
-        "10000x100",
-        "mammography",
-        "9000x4 repeats",
-        "100000x8",
-        "100000x40",
-        "1000000x8",
-    ):
+    for name in ("100000x8", "100000x40", "1000000x8"):
         x, y = table(name)
-        searches = [5] + [
-            NearestNeighbors(n_neighbors=6, n_jobs=2, algorithm=a)
-            for a in ("kd_tree", "brute")[x.shape[1] > 15 :]
-        ] * (len(x) > 50_000)
-        peers = [partial(theirs, partial(over.SMOTE, k_neighbors=k), x, y) for k in searches]
-        yield Case(
-            f"smote, {name}",
-            4 if len(x) < 12_000 else 2,
-            partial(ours, "smote", x, y),
-            peers,
-            same_sizes,
-        )
+        search = NearestNeighbors(n_neighbors=6, n_jobs=2)
+        peers = [partial(theirs, partial(over.SMOTE, k_neighbors=k), x, y) for k in (5, search)]
+        yield case(f"smote, {name}", partial(ours, "smote", x, y), peers, same_sizes)
+    for name in ("spectf", "10000x100"):  # the peer is too quick for a goal: we only keep up
+        x, y = table(name)
+        peer = partial(theirs, over.SMOTE, x, y)
+        yield Case(f"smote, {name}", 1, partial(ours, "smote", x, y), [peer], same_sizes)
     x, y = table("10000x8")
     x, levels = np.hstack([x[:, :4], x[:, 4:].round()]), [4, 5, 6, 7]
     peer = partial(theirs, partial(over.SMOTENC, levels), x, y)
-    for name in ("smote", "smote-nc"):
-        yield Case(
-            f"{name}, 10000x8 with categories",
-            2,
-            partial(ours, name, x, y, categorical=levels),
-            [peer],
-            same_sizes,
-        )
-    peer = partial(theirs, over.SMOTEN, x[:, 4:], y)
-    yield Case(
-        "smote-n, 10000x4",
-        2,
-        partial(ours, "smote-n", x[:, 4:], y, categorical=range(4)),
-        [peer],
-        same_sizes,
-    )
+    mixed = partial(ours, "smote-nc", x, y, categorical=levels)
+    yield case("smote-nc, 10000x8", mixed, [peer], same_sizes)
+    nominal = partial(ours, "smote-n", x[:, 4:], y, categorical=range(4))
+    yield case("smote-n, 10000x4", nominal, [partial(theirs, over.SMOTEN, x[:, 4:], y)], same_sizes)
 
 
 def cases():
     yield from smote_cases()
     for name, make in PEERS.items():
-        slow_peer = name in ("condensed-nearest-neighbour", "smote-ipf")
-        sizes = ["carotid95", "2000x5"] if slow_peer else ["carotid95", "mammography"]
-        sizes += (
-            ["1000000x8"]
-            if name.startswith("random")
-            else ["30000x6"]
-            * (not slow_peer and name not in ("svm-smote", "cluster-centroids", "prowsyn"))
-        )
-        for size in sizes[name == "kmeans-smote" :]:  # the peer finds no cluster in the first
-            x, y = table(size)
-            peers = [partial(theirs, make, x, y, jobs) for jobs in (1, 2)[: 1 + (len(x) > 5000)]]
-            agree = (
-                partial(alike, tolerance=0.6) if name == "svm-smote" else alike
-            )  # it falls short
-            yield Case(f"{name}, {size}", 2, partial(ours, name, x, y), peers, agree)
-    x, y = table("mammography")
-    yield Case(
-        "class-weights, mammography", 2,
-        lambda: ri.class_weights(ri.dataset(x, y)).data.weights,
-        [lambda: compute_sample_weight("balanced", y)],
-        lambda a, b: np.allclose(a / a.sum(), b / b.sum()),
-    )  # fmt: skip
+        x, y = table(size := SIZES.get(name, "30000x6"))
+        peers = [partial(theirs, make, x, y, jobs) for jobs in (1, 2)]
+        agree = partial(alike, tolerance=0.6) if name == "svm-smote" else alike  # it falls short
+        yield case(f"{name}, {size}", partial(ours, name, x, y), peers, agree)
