@@ -1,7 +1,8 @@
 """Exact inference by variable elimination, in logarithms, for many rows of evidence at once."""
 
+import heapq
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,23 @@ Factor = tuple[tuple[int, ...], Array]
 
 
 def posterior(net: Network, name: str, evidence: Mapping[str, Any] | None = None) -> Array:
-    """The probability of each state of `name`, given `{name: state}`."""
+    """One variable's exact distribution, given the states of others.
+
+    Args:
+        net: from `network`, `read_bif`, or a fitted model.
+        name: the variable.
+        evidence: `{name: state}`.
+
+    Returns:
+        The probability of each of its states, in their order.
+
+    >>> net = ri.network({
+    ...     "smokes": (["no", "yes"], [], [0.8, 0.2]),
+    ...     "ill": (["no", "yes"], ["smokes"], [[0.9, 0.1], [0.6, 0.4]]),
+    ... })
+    >>> ri.posterior(net, "smokes", {"ill": "yes"}).round(2).tolist()
+    [0.5, 0.5]
+    """
     log_p = log_joint(net, [net.node(name)], evidence_codes(net, evidence)[None])[:, 0]
     if np.isneginf(log_p).all():
         raise InputError(f"the evidence {evidence} is impossible in this network")
@@ -36,10 +53,9 @@ def log_joint(net: Network, query: Sequence[int], evidence: Array) -> Array:
         halves = [log_joint(net, query, evidence[half]) for half in np.array_split(alike, 2)]
         return np.concatenate(halves, axis=-1)[..., np.argsort(alike)]
     check_table(largest, "exact inference")
-    for _ in eliminate(factors, order):
-        pass
-    shape = (*(net.sizes[v] for v in query), len(evidence))
-    return np.broadcast_to(multiply(factors, tuple(query)), shape)
+    _, remaining = eliminate(factors, order)
+    shape = (*(len(net.states[v]) for v in query), len(evidence))
+    return np.broadcast_to(multiply(remaining, tuple(query)), shape)
 
 
 def reduced_factors(net: Network, query: Sequence[int], evidence: Array) -> list[Factor]:
@@ -73,25 +89,49 @@ def elimination_order(
         for v in variables:
             linked.setdefault(v, set()).update(variables)
     cost = {v: math.prod(sizes[u] for u in near) for v, near in linked.items() if v not in query}
+    rank = {v: i for i, v in enumerate(cost)}  # settles ties
+    queue = sorted((cost[v], rank[v], v) for v in cost)
     order, largest = [], math.prod(sizes[v] for v in query)
-    while cost:
-        v = min(cost, key=cost.__getitem__)
+    while queue:
+        product, _, v = heapq.heappop(queue)
+        if cost.get(v) != product:  # it has been eliminated, or queued again at another cost
+            continue
         order.append(v)
         largest = max(largest, cost.pop(v))
-        for u in linked[v] & cost.keys():
-            linked[u] = (linked[u] | linked[v]) - {v}
-            cost[u] = math.prod(sizes[w] for w in linked[u])
+        for u in cost.keys() & linked[v]:
+            cost[u] = cost[u] // sizes[v] * math.prod(sizes[w] for w in linked[v] - linked[u])
+            linked[u] |= linked[v]
+            linked[u].remove(v)
+            heapq.heappush(queue, (cost[u], rank[u], u))
     return order, largest
 
 
-def eliminate(factors: list[Factor], order: Sequence[int]) -> Iterator[Factor]:
-    """Sum each variable out of `factors`, in place. Yield the product it was the last axis of."""
-    for v in order:
-        bucket = [factor for factor in factors if v in factor[0]]
+def eliminate(
+    factors: list[Factor], order: Sequence[int], *, keep_products: bool = False
+) -> tuple[list[Factor], list[Factor]]:
+    """Bucket elimination: for each variable in turn, multiply its factors and sum it out.
+
+    Returns those products if they are to be kept, each with its variable last, and the factors
+    that remain.
+    """
+    turn = {v: i for i, v in enumerate(order)}
+    buckets: list[list[Factor]] = [[] for _ in range(len(order) + 1)]  # the last one remains
+
+    def put(factor: Factor) -> None:
+        first = min((turn[v] for v in factor[0] if v in turn), default=len(order))
+        buckets[first].append(factor)
+
+    for factor in factors:
+        put(factor)
+    products = []
+    for v, bucket in zip(order, buckets):
         others = tuple(sorted({u for variables, _ in bucket for u in variables} - {v}))
         product = multiply(bucket, (*others, v))
-        factors[:] = [f for f in factors if v not in f[0]] + [(others, log_sum(product, -2))]
-        yield (*others, v), product
+        bucket.clear()
+        put((others, log_sum(product, -2)))
+        if keep_products:
+            products.append(((*others, v), product))
+    return products, buckets[-1]
 
 
 def multiply(factors: list[Factor], variables: tuple[int, ...]) -> Array:

@@ -1,37 +1,17 @@
-"""Cooper and Herskovits' (1992) score and their K2 search.
-
-For a variable with r states, and N_jk rows in state k under the j-th configuration of its parents,
-
-    score = sum_j  ln (r - 1)! - ln (N_j + r - 1)! + sum_k ln N_jk!
-
-Each variable in turn takes, from those before it, the parent that raises its score most, until
-none does. Ties go to the lower index. Departure: the paper assumes complete rows; here a candidate
-is judged by the gain on just those rows where the whole enlarged family is known.
-
-The rows in a state are a bit set, so a count is an AND and a population count.
-"""
+"""K2 on a caller's matrix: the checks, the constraints on arcs, and the record of the search."""
 
 import math
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
+from ..algorithms import k2 as textbook
 from ..errors import InputError, check_count
-from ..limits import MAX_LEVELS, MAX_TABLE, slabs
-from ..records import Array, record
-
-TIE = 1e-8  # the same terms, summed in another order, differ by less
-
-
-@record
-class Search:
-    """What K2 chose, and everything that it tried."""
-
-    parents: tuple[tuple[int, ...], ...]  # of each column, in the order in which they were added
-    tried: Array  # trials x (child, candidate, how many parents the child had)
-    gains: Array  # each trial's rise in the child's score
+from ..fast.bit_counts import bit_counts
+from ..limits import MAX_LEVELS, MAX_TABLE
+from ..records import Array
+from .learned import Search
 
 
 def k2(
@@ -44,83 +24,93 @@ def k2(
     forbidden: Iterable[tuple[int, int]] = (),
     sizes: Sequence[int] | None = None,
 ) -> Search:
-    """Search on rows x variables of codes from 0, with -1 or NaN for missing.
+    """Cooper and Herskovits' K2 search for a network's arcs. Ties go to the lower index.
 
-    With `naive`, the first variable starts as a parent of all others. Arcs are (parent, child);
-    required ones count towards `max_parents` but are kept beyond it. `sizes` gives each variable's
-    number of states, by default its greatest code plus one.
+    Args:
+        codes: rows x variables of states counted from 0, with -1 or NaN for missing.
+        order: the columns, each after all its possible parents; by default as they stand.
+        max_parents: where a variable's search stops.
+        naive: whether the first variable starts as a parent of all the others.
+        required: (parent, child) arcs. They count towards `max_parents`, but are kept beyond it.
+        forbidden: (parent, child) arcs that are never added.
+        sizes: each variable's number of states; by default its greatest code plus one.
+
+    Returns:
+        A record of each column's `parents`, and of the arcs `tried` with their `gains`.
+
+    >>> ri.k2([[0, 0], [0, 0], [1, 1], [1, 1]]).parents
+    ((), (0,))
     """
-    check_count("max_parents", max_parents, 0)
-    bits, sizes, log_factorial = _prepare(codes, sizes)
+    codes, sizes = _checked(codes, sizes)
     order = list(range(len(sizes)) if order is None else map(int, order))
     if sorted(order) != list(range(len(sizes))):
         raise InputError(f"order must list each of the {len(sizes)} columns once")
-    banned = set(forbidden)
-    start = [(order[0], v) for v in order[1:] if naive and (order[0], v) not in banned]
-    parents: list[list[int]] = [[] for _ in order]
-    for parent, child in dict.fromkeys([*start, *required]):
-        if (parent, child) in banned or order.index(parent) >= order.index(child):
+    place, banned = {v: i for i, v in enumerate(order)}, set(forbidden)
+    arcs = [(order[0], v) for v in order[1:] if naive and (order[0], v) not in banned]
+    start: list[list[int]] = [[] for _ in order]
+    for parent, child in dict.fromkeys([*arcs, *required]):
+        if (parent, child) in banned or place.get(parent, math.inf) >= place.get(child, -1):
             raise InputError(f"the required arc {parent} -> {child} is forbidden or out of order")
-        parents[child].append(parent)
-    tried: list[int] = []
-    gains: list[float] = []
-    for place, child in enumerate(order):
-        chosen = parents[child]
-        allowed = [v for v in sorted(order[:place]) if (v, child) not in banned and sizes[v] > 1]
-        while len(chosen) < max_parents and sizes[child] > 1:
-            room = MAX_TABLE // math.prod(sizes[v] for v in (child, *chosen))
-            if not (options := [v for v in allowed if v not in chosen and sizes[v] <= room]):
-                break
-            gain = _gains(_cells(bits, child, chosen), [bits[v] for v in options], log_factorial)
-            tried += [n for v in options for n in (child, v, len(chosen))]
-            gains += gain
-            if (best := max(gain)) <= TIE:
-                break
-            chosen.append(next(v for v, rise in zip(options, gain) if rise >= best - TIE))
-    trials = np.array(tried, dtype=np.intp).reshape(-1, 3)
-    return Search(tuple(map(tuple, parents)), trials, np.array(gains))
+        start[child].append(parent)
+
+    def predecessors(child: int) -> list[int]:
+        return [v for v in sorted(order[: place[child]]) if (v, child) not in banned]
+
+    found = search(codes, sizes, predecessors, max_parents, start, MAX_TABLE)
+    in_order = np.argsort(np.argsort(order)[found.tried[:, 0]], kind="stable")
+    return Search(found.parents, found.tried[in_order], found.gains[in_order])
+
+
+def search(
+    codes: Array,
+    sizes: Sequence[int],
+    predecessors: Callable[[int], Sequence[int]],
+    max_parents: int,
+    start: Sequence[Sequence[int]],
+    max_cells: int,
+) -> Search:
+    """The textbook search with the bit sets' counts, as a record."""
+    check_count("max_parents", max_parents, 0)
+    counts = bit_counts(codes, sizes)
+    parents, steps = textbook.k2(
+        codes, sizes, predecessors, max_parents, start=start, max_cells=max_cells, counts=counts
+    )
+    trials = ((step.child, z, step.parents) for step in steps for z in step.candidates)
+    tried = np.fromiter(trials, dtype=(np.intp, 3))
+    gains = np.concatenate([np.empty(0), *(step.gains for step in steps)])
+    return Search(tuple(map(tuple, parents)), tried, gains)
 
 
 def k2_score(
     codes: Any, child: int, parents: Sequence[int] = (), *, sizes: Sequence[int] | None = None
 ) -> float:
-    """The natural log of one variable's score, on the rows where its family is known."""
-    bits, _, log_factorial = _prepare(codes, sizes)
-    counts = np.bitwise_count(_cells(bits, child, parents)).sum(axis=-1, dtype=np.intp)
-    return float(_score(counts, log_factorial))
+    """Cooper and Herskovits' score of one variable, on the rows where its family is known.
+
+    Args:
+        codes: rows x variables of states counted from 0, with -1 or NaN for missing.
+        child: the variable's column.
+        parents: its parents' columns.
+        sizes: each variable's number of states; by default its greatest code plus one.
+
+    Returns:
+        The natural logarithm of the score.
+
+    >>> round(1 / np.exp(ri.k2_score([[0, 0], [0, 0], [1, 1], [1, 1]], 1, [0])))
+    9
+    """
+    codes, sizes = _checked(codes, sizes)
+    if not all(-len(sizes) <= v < len(sizes) for v in (child, *parents)):
+        raise InputError(f"child and parents must be among the {len(sizes)} columns")
+    family = codes[:, [child, *parents]]
+    family = family[(family >= 0).all(axis=1)]
+    seen, configuration = np.unique(family[:, 1:], axis=0, return_inverse=True)
+    n = np.zeros((sizes[child], len(seen)), dtype=np.intp)  # an unseen configuration adds 0
+    np.add.at(n, (family[:, 0], configuration.ravel()), 1)
+    return float(textbook.score(n, textbook.ln_factorials(len(codes) + sizes[child])))
 
 
-def _score(counts: Array, log_factorial: Array) -> Array:
-    """From states x configurations x anything, the score of each anything."""
-    r = len(counts)
-    terms = log_factorial[r - 1] - log_factorial.take(counts.sum(axis=0) + r - 1)
-    return np.asarray((terms + log_factorial.take(counts).sum(axis=0)).sum(axis=0))
-
-
-def _cells(bits: list[Array], child: int, parents: Sequence[int]) -> Array:
-    """States x configurations x words: the rows in each cell, without empty configurations."""
-    cells = bits[child][:, None]
-    for parent in parents:
-        cells = (cells[:, :, None] & bits[parent]).reshape(len(cells), -1, cells.shape[2])
-        cells = cells.compress(cells.any(axis=(0, 2)), axis=1)
-    return cells
-
-
-def _gains(cells: Array, options: list[Array], log_factorial: Array) -> list[float]:
-    """The rise in score from each option, all counted at once."""
-    states, flat = np.concatenate(options), cells.reshape(-1, 1, cells.shape[2])
-    counts = np.empty((len(flat), len(states)), dtype=np.intp)
-    for part in slabs(len(flat), states.size):
-        counts[part] = np.einsum("ijk->ij", np.bitwise_count(flat[part] & states), dtype="u4")
-    counts = counts.reshape(*cells.shape[:2], len(states))
-    starts = list(accumulate(map(len, options[:-1]), initial=0))
-    without = np.add.reduceat(counts, starts, axis=2)  # on the rows where the option is known
-    scores = _score(np.concatenate([counts, without], axis=2), log_factorial)
-    return list((np.add.reduceat(scores[: len(states)], starts) - scores[len(states) :]).tolist())
-
-
-def _prepare(codes: Any, sizes: Sequence[int] | None) -> tuple[list[Array], list[int], Array]:
-    """Each variable's bit sets (states x words), the sizes, and a table of ln n!."""
+def _checked(codes: Any, sizes: Sequence[int] | None) -> tuple[Array, list[int]]:
+    """The codes as whole numbers stored by column, and the sizes."""
     codes = np.asarray(codes)
     if codes.dtype.kind == "f":
         codes = np.where(np.isnan(codes), -1, codes)
@@ -129,15 +119,9 @@ def _prepare(codes: Any, sizes: Sequence[int] | None) -> tuple[list[Array], list
     whole = codes.dtype.kind != "f" or (codes == np.floor(codes)).all()
     if not whole or codes.min() < -1 or codes.max() > MAX_LEVELS:
         raise InputError(f"codes must be whole numbers up to {MAX_LEVELS}, or -1 for missing")
-    columns = np.full((codes.shape[1], -(-len(codes) // 64) * 64), -1, dtype=np.int16)
-    columns[:, : len(codes)] = codes.T
-    least = np.maximum(columns.max(axis=1) + 1, 1).tolist()
+    codes = codes.astype(np.int32, order="F")
+    least = np.maximum(codes.max(axis=0) + 1, 1).tolist()
     sizes = least if sizes is None else [max(1, size) for size in sizes]
     if len(sizes) != len(least) or any(size < need for size, need in zip(sizes, least)):
         raise InputError("sizes must give each variable more states than its greatest code")
-    bits = [
-        np.packbits(column == np.arange(size, dtype=np.int16)[:, None], axis=1).view(np.uint64)
-        for column, size in zip(columns, sizes)
-    ]
-    logs = np.log(np.arange(1, len(codes) + max(sizes) + 1))
-    return bits, list(sizes), np.append(0, np.cumsum(logs))
+    return codes, list(sizes)

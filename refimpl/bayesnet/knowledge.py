@@ -33,6 +33,13 @@ class Knowledge:
         """The arcs that must be there."""
         return tuple(dict.fromkeys((self.network.arcs if self.network else ()) + self.required))
 
+    @property
+    def names(self) -> list[str]:
+        """Every column that is mentioned."""
+        in_arcs = [name for arc in (*self.required, *self.forbidden) for name in arc]
+        in_network = self.network.names if self.network else ()
+        return [*in_network, *in_arcs, *(name for name, _ in self.edges), *self.order]
+
     def arrange(self, names: Iterable[str]) -> list[str]:
         """The names, moved only as far as the arcs and the order demand."""
         before: dict[str, list[str]] = {}
@@ -55,9 +62,19 @@ def knowledge(
 ) -> Knowledge:
     """Check and collect what an expert knows.
 
-    Arcs are (parent, child) pairs of column names. `order` may list some columns only. `edges`
-    fixes the bins of numeric columns. A `network` fixes its variables' parents, and its tables
-    count as `sample_size` rows beside the data.
+    Args:
+        required: (parent, child) pairs of column names that must be arcs.
+        forbidden: pairs that must not be.
+        order: some or all of the columns, with causes before their effects.
+        edges: `{column: rising numbers}`, which fix a numeric column's bins.
+        network: a Network, which fixes its variables' parents.
+        sample_size: how many rows that network's tables count as, beside the data.
+
+    Returns:
+        The `knowledge` argument of `mds` and `fit_bayes_net`.
+
+    >>> ri.knowledge(required=[("smoke", "lung")], edges={"age": [40, 65]}).arcs
+    (('smoke', 'lung'),)
     """
     if (network is None) != (sample_size is None):
         raise InputError("knowledge: give network and sample_size together")
@@ -77,8 +94,11 @@ def resolve(known: Knowledge, names: Sequence[str]) -> Knowledge:
     if not isinstance(known, Knowledge):
         raise InputError("knowledge must come from knowledge() or read_knowledge()")
 
+    mentioned = known.names
+    spelling = dict(zip(mentioned, find_columns(mentioned, names, "knowledge")))
+
     def spelled(keys: Iterable[str]) -> Any:
-        return tuple(names[j] for j in find_columns(keys, names, "knowledge"))
+        return tuple(names[spelling[key]] for key in keys)
 
     expert = known.network and replace(known.network, names=spelled(known.network.names))
     required, forbidden = tuple(map(spelled, known.required)), tuple(map(spelled, known.forbidden))

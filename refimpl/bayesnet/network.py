@@ -38,7 +38,21 @@ class Network:
 
 
 def network(variables: Mapping[str, tuple[Sequence[Any], Sequence[str], Any]]) -> Network:
-    """Check and build a network from `{name: (states, parents, table)}`, in any order."""
+    """Check and build a network of discrete variables.
+
+    Args:
+        variables: `{name: (states, parents, table)}`, in any order. A table has an axis for each
+            parent, and a last one along which its probabilities sum to 1.
+
+    Returns:
+        A Network, with parents before their children.
+
+    >>> ri.network({
+    ...     "ill": (["no", "yes"], ["smokes"], [[0.9, 0.1], [0.6, 0.4]]),
+    ...     "smokes": (["no", "yes"], [], [0.8, 0.2]),
+    ... }).names
+    ('smokes', 'ill')
+    """
     for name, (_, parents, _) in variables.items():
         if unknown := [parent for parent in parents if parent not in variables]:
             raise InputError(f"variable {name!r} has the unknown parent {listing(unknown)}")
@@ -46,7 +60,8 @@ def network(variables: Mapping[str, tuple[Sequence[Any], Sequence[str], Any]]) -
             raise InputError(f"variable {name!r} lists a parent twice")
     names = parents_first(variables, {name: entry[1] for name, entry in variables.items()})
     states = tuple(tuple(map(str, variables[name][0])) for name in names)
-    families = tuple(tuple(map(names.index, variables[name][1])) for name in names)
+    node = {name: v for v, name in enumerate(names)}
+    families = tuple(tuple(node[parent] for parent in variables[name][1]) for name in names)
     tables = []
     for name, own, family in zip(names, states, families):
         if not own or len(set(own)) < len(own):
@@ -107,7 +122,14 @@ def check_table(entries: int, what: str) -> None:
 
 
 def to_dot(net: Network) -> str:
-    """The graph in Graphviz's DOT language."""
+    """Draw a network's graph.
+
+    Args:
+        net: the network.
+
+    Returns:
+        Text in Graphviz's DOT language.
+    """
 
     def quoted(name: str) -> str:
         return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'

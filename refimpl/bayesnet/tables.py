@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..algorithms.k2 import cell_index
 from ..data.align import match_levels
 from ..errors import InputError, listing
 from ..records import Array
@@ -12,14 +13,22 @@ from .inference import log_joint
 from .network import Network, check_table
 
 
-def family_counts(codes: Array, sizes: Sequence[int], weights: Array, name: str) -> Array:
-    """The weight in each cell, over the rows (x parents, then child) that are complete."""
-    check_table(math.prod(sizes), f"the table of {name!r}")
-    cell = np.zeros(len(codes), dtype=np.intp)
-    for column, size in zip(codes.T, sizes):
-        cell = cell * size + column
-    complete = (codes >= 0).all(axis=1)
-    return np.bincount(cell[complete], weights[complete], math.prod(sizes)).reshape(sizes)
+def all_counts(
+    codes: Array,
+    weights: Array,
+    parents: Sequence[Sequence[int]],
+    sizes: Sequence[int],
+    names: Sequence[str],
+) -> list[Array]:
+    """For each variable, the weight in each cell of its table, over the rows that know it."""
+    tables = []
+    for v, name in enumerate(names):
+        family = [*parents[v], v]
+        shape = [sizes[u] for u in family]
+        check_table(math.prod(shape), f"the table of {name!r}")
+        cell = cell_index(codes, sizes, family) + 1  # incomplete rows go to 0
+        tables.append(np.bincount(cell, weights, math.prod(shape) + 1)[1:].reshape(shape))
+    return tables
 
 
 def normalise(counts: Array) -> Array:

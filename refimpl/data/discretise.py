@@ -1,7 +1,4 @@
-"""Bins for numeric columns, learned from real rows and without weights.
-
-A value belongs to bin `b` when `edges[b - 1] < value <= edges[b]`.
-"""
+"""Bins for a Dataset's numeric columns, learned from real rows and without weights."""
 
 import numpy as np
 
@@ -14,11 +11,25 @@ from ..algorithms.discretise import (
 )
 from ..errors import check_count
 from ..records import Array
-from .dataset import Dataset, real_rows
+from .dataset import Dataset, check_dataset, real_rows
+
+Edges = tuple[Array | None, ...]  # of each numeric column's bins; None for a category
 
 
-def fit_edges(data: Dataset, bins: int | None = None) -> tuple[Array | None, ...]:
-    """Edges for each numeric column, None for the others: by MDL, or `bins` of equal frequency."""
+def fit_edges(data: Dataset, bins: int | None = None) -> Edges:
+    """Cut each numeric column into bins. Bin b holds `edges[b - 1] < value <= edges[b]`.
+
+    Args:
+        data: a Dataset. Only its real rows are used.
+        bins: how many bins of equal frequency; by default, Fayyad and Irani's MDL rule decides.
+
+    Returns:
+        Rising edges for each numeric column, and None for each category.
+
+    >>> ri.fit_edges(ri.dataset({"age": [30, 40, 50, 60]}, [0, 0, 1, 1]), bins=2)[0].tolist()
+    [45.0]
+    """
+    check_dataset(data)
     if bins is not None:
         check_count("bins", bins)
     data = real_rows(data)
@@ -30,9 +41,9 @@ def fit_edges(data: Dataset, bins: int | None = None) -> tuple[Array | None, ...
     return tuple(None if categorical else edges(values) for categorical, values in pairs)
 
 
-def to_codes(encoded: Array, edges: tuple[Array | None, ...]) -> Array:
+def to_codes(encoded: Array, edges: Edges) -> Array:
     """Whole-number codes of levels and bins, with -1 for missing."""
-    codes = np.empty(encoded.shape, dtype=np.intp, order="F")
+    codes = np.empty(encoded.shape, dtype=np.int32, order="F")
     for j, (values, cuts) in enumerate(zip(encoded.T, edges)):
         if cuts is None:
             codes[:, j] = np.fmax(values, -1)

@@ -12,7 +12,16 @@ KEYS = ("required", "forbidden", "order", "edges", "network", "sample_size")
 
 
 def read_knowledge(source: Source, *, encoding: str = "utf-8") -> Knowledge:
-    """Read it. `network` names a BIF file, relative to this one."""
+    """Read an expert's knowledge from a TOML file.
+
+    Args:
+        source: the file. Its keys are the arguments of `knowledge`, where `network` names a BIF
+            file, relative to this one.
+        encoding: of both files.
+
+    Returns:
+        The `knowledge` argument of `mds` and `fit_bayes_net`.
+    """
     text = read_text(source, encoding)
     try:
         entries = tomllib.loads(text)
