@@ -9,6 +9,7 @@ from importlib import import_module
 _NAMES = {
     "adapters": "ImblearnSampler from_sklearn",
     "audit.explain": "Audit audit_rows",
+    "audit.laws": "check_learner check_sampler",
     "audit.oversampled": "oversampling_sign",
     "audit.verify": "verify",
     "bayesnet.inference": "posterior",
@@ -40,7 +41,7 @@ _NAMES = {
     "data.export": "to_arrays to_columns",
     "data.folds": "assign_folds",
     "errors": "InputError",
-    "evaluation.calibration": "calibration with_calibration",
+    "evaluation.calibration": "with_calibration",
     "evaluation.columns": "column_notes",
     "evaluation.comparison": "Comparison compare",
     "evaluation.cross_validation": "cross_validate",
@@ -53,7 +54,7 @@ _NAMES = {
     "io.table": "read_table",
     "io.write": "write_table",
     "metrics.counts": "accuracy confusion f1 g_mean mcc precision sensitivity specificity",
-    "metrics.probability": "brier calibration_curve net_benefit",
+    "metrics.probability": "brier calibration calibration_curve net_benefit",
     "metrics.ranking": "auc average_precision precision_recall_curve roc_curve",
     "neighbours.search": "nearest",
     "report.figures": (

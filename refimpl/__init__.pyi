@@ -1,5 +1,6 @@
 from .adapters import ImblearnSampler as ImblearnSampler, from_sklearn as from_sklearn
 from .audit.explain import Audit as Audit, audit_rows as audit_rows
+from .audit.laws import check_learner as check_learner, check_sampler as check_sampler
 from .audit.oversampled import oversampling_sign as oversampling_sign
 from .audit.verify import verify as verify
 from .bayesnet.inference import posterior as posterior
@@ -36,7 +37,7 @@ from .data.drift import drift as drift
 from .data.export import to_arrays as to_arrays, to_columns as to_columns
 from .data.folds import assign_folds as assign_folds
 from .errors import InputError as InputError
-from .evaluation.calibration import calibration as calibration, with_calibration as with_calibration
+from .evaluation.calibration import with_calibration as with_calibration
 from .evaluation.columns import column_notes as column_notes
 from .evaluation.comparison import Comparison as Comparison, compare as compare
 from .evaluation.cross_validation import cross_validate as cross_validate
@@ -60,6 +61,7 @@ from .metrics.counts import (
 )
 from .metrics.probability import (
     brier as brier,
+    calibration as calibration,
     calibration_curve as calibration_curve,
     net_benefit as net_benefit,
 )

@@ -33,7 +33,7 @@ LAYERS = [*PURE, "io", "report", "cli"]
 HARMLESS = (
     "__future__ collections concurrent contextlib copy dataclasses functools itertools math numbers"
 )
-HARMLESS += " importlib json numpy pickle re statistics typing unicodedata"
+HARMLESS += " importlib inspect json numpy pickle re statistics typing unicodedata"
 PACKAGE = ROOT / "refimpl"
 
 

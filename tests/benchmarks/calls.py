@@ -12,7 +12,7 @@ from sklearn import metrics
 import refimpl as ri
 
 from ..peers import dag_parents, pyagrum_learner, write_codes
-from .harness import FOLDER, SHARED, Case, Timed, close, python, table, written
+from .harness import FOLDER, SHARED, Case, Timed, close, python, written
 
 OF_SCORES = {
     ri.auc: metrics.roc_auc_score,
