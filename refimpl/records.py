@@ -1,7 +1,7 @@
 """Records: frozen dataclasses of read-only arrays that print briefly and pickle."""
 
-from dataclasses import dataclass
-from typing import TypeVar, dataclass_transform
+from dataclasses import dataclass, fields
+from typing import Any, TypeVar, dataclass_transform
 
 import numpy as np
 
@@ -22,22 +22,24 @@ def record(cls: type[T]) -> type[T]:
 
 def _freeze(self: object) -> None:
     for value in vars(self).values():
-        if type(value) is np.ndarray:
-            value.setflags(write=False)
-        elif type(value) is tuple and np.ndarray in map(type, value):
-            for item in value:
-                if type(item) is np.ndarray:
-                    item.setflags(write=False)
+        for item in value if type(value) is tuple else (value,):
+            if type(item) is np.ndarray:
+                item.setflags(write=False)
+
+
+def _values(self: Any) -> dict[str, object]:
+    """The fields, without anything that a `cached_property` has added."""
+    return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
 def _reduce(self: object) -> tuple[type, tuple[object, ...]]:
     # Through the constructor, so that arrays are read-only in the other process too.
-    return type(self), tuple(vars(self).values())
+    return type(self), tuple(_values(self).values())
 
 
 def _describe(self: object) -> str:
-    fields = ", ".join(f"{name}={_brief(value)}" for name, value in vars(self).items())
-    return f"{type(self).__name__}({fields})"
+    shown = ", ".join(f"{name}={_brief(value)}" for name, value in _values(self).items())
+    return f"{type(self).__name__}({shown})"
 
 
 def _brief(value: object) -> str:
