@@ -64,9 +64,9 @@ PARTS = (
     "data.design:Design",
     "classifiers.adjusted:Draw",
     "classifiers.kernels:Kernel",
-    "bayesnet.learn:Learned",
+    "bayesnet.learned:Learned",
     "bayesnet.network:Network",
-    "bayesnet.k2:Search",
+    "bayesnet.learned:Search",
 )
 
 
