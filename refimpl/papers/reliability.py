@@ -117,20 +117,24 @@ def _fit_runs(classifier: str, tables: list[Dataset], rng: np.random.Generator) 
     return [LEARNERS[classifier](data, rng=rng) for data in tables]
 
 
-def claims(run: Rerun) -> list[tuple[str, float]]:
-    """What the paper concludes from this table, each with the AUC margin by which it holds here."""
-    ratios = list(RELIABILITY[run.table, run.name])
-    methods = [m for m in RELIABILITY_METHODS if (m, ratios[0]) in run.cells]
-    best = {m: max(run.auc(m, ratio) for ratio in ratios) for m in methods}
+def claims(run: Rerun) -> list[tuple[str, Array]]:
+    """What the paper concludes from this table, each with the AUC by which it holds in each run.
 
-    def wins(method: str) -> tuple[str, float]:
-        return f"{method} gives the best AUC", best[method] - max(
-            v for m, v in best.items() if m != method
-        )
+    A method is judged at its best ratio, as in the paper. Balancing as a whole is judged by the
+    mean of its cells, since the best of many would beat no balancing by chance.
+    """
+    aucs = {cell: figures[:, 0] for cell, figures in run.cells.items()}
+    unbalanced = aucs["none", 0.5]
+    balanced = [runs for (method, _), runs in aucs.items() if method != "none"]
 
-    gain = max(v for m, v in best.items() if m != "none") - best["none"]
+    def is_best(method: str) -> tuple[str, Array]:
+        own = max((runs for (m, _), runs in aucs.items() if m == method), key=np.mean)
+        rival = max((runs for (m, _), runs in aucs.items() if m != method), key=np.mean)
+        return f"{method} gives the best AUC", own - rival
+
     if run.table == 2:
-        return [wins("smoterand-desc")]
+        return [is_best("smoterand-desc")]
     if (run.table, run.name) == (4, "carotid95"):
-        return [("all balancing lowers AUC", -gain)]
-    return [("balancing raises AUC", gain), wins("smoterand-asc")]
+        return [("all balancing lowers AUC", unbalanced - max(balanced, key=np.mean))]
+    gain = np.mean(balanced, axis=0) - unbalanced
+    return [("balancing raises AUC", gain), is_best("smoterand-asc")]

@@ -4,7 +4,7 @@ from ..evaluation.grid import Result
 from ..papers.model_driven import Line
 from ..papers.published import RELIABILITY, RELIABILITY_METHODS
 from ..papers.reliability import PROTOCOLS, Rerun, claims
-from .tables import aligned, number
+from ..text import aligned, number
 
 TOO_CLOSE = 0.002  # in AUC; one pair of rows changing places can move it this much
 
@@ -25,31 +25,23 @@ def reliability_text(run: Rerun, source: str) -> str:
         aligned(rows),
         f"Leave-one-out classifies {run.recognised:.0%} of minority rows correctly.",
     ]
-    for claim, margin in claims(run):
-        finding = (
-            "too close to call"
-            if abs(margin) <= noise
-            else "holds"
-            if margin > 0
-            else "does not hold"
-        )
-        lines.append(f'Claim "{claim}": {finding} ({margin:+.3f}).')
+    for claim, margins in claims(run):
+        margin = margins.mean()
+        lines.append(f'Claim "{claim}": {_finding(margin, noise)} ({margin:+.3f}).')
     return "\n".join(lines)
+
+
+def _finding(margin: float, noise: float) -> str:
+    if abs(margin) <= noise:
+        return "too close to call"
+    return "holds on this table" if margin > 0 else "does not hold on this table"
 
 
 def model_driven_text(lines: list[Line], heading: str) -> str:
     """One of Tables 3 to 6, with that data set's column of Table 2."""
-    rows = [
-        [
-            "classifier",
-            "sampler",
-            *(
-                f"{who} {what}" if what == "TP" else what
-                for who in ("paper", "matching", "leak-free")
-                for what in ("TP", "TN", "g-mean")
-            ),
-        ]
-    ]
+    rows = [["classifier", "sampler"]]
+    for protocol in ("paper", "matching", "leak-free"):
+        rows[0] += [f"{protocol} TP", "TN", "g-mean"]
     for line in lines:
         figures = (*line.published, *_rates(line.matching), *_rates(line.leak_free))
         rows.append([line.matching.classifier, line.matching.sampler, *map(number, figures)])

@@ -1,13 +1,13 @@
-import runpy
-
 import numpy as np
 import pytest
 from pytest import approx
 
 import refimpl as ri
 from refimpl.papers import model_driven, reliability
+from refimpl.papers.published import RELIABILITY
 
 from ..support import ROOT, WEKA_EXAMPLES, shared
+from .stand_ins import RECIPES, stand_in
 
 
 @pytest.mark.parametrize("role", ["pima", "mammography"])
@@ -32,13 +32,29 @@ def test_the_reliability_protocol_shares_its_folds_and_states_its_claims():
     assert run.auc("none", 0.5) == approx(ri.cross_validate(ri.fit_svm, data, rng=3).auc)
     assert np.ptp(run.cells["smote", 0.5][:, 0]) > 0
     others = max(run.auc(method, 0.5) for method in ("none", "smote", "smoterand-asc"))
-    assert reliability.claims(run) == [
-        ("smoterand-desc gives the best AUC", run.auc("smoterand-desc", 0.5) - others)
-    ]
+    ((claim, margins),) = reliability.claims(run)
+    assert claim == "smoterand-desc gives the best AUC"
+    assert margins.mean() == approx(run.auc("smoterand-desc", 0.5) - others)
+
+
+def test_the_best_of_many_cells_is_not_taken_for_a_gain():
+    aucs = {"none": 0.7, "smote": 0.72, "smoterand-asc": 0.66, "smoterand-desc": 0.69}
+    cells = {(method, 0.5): np.array([[auc, 0.9]]) for method, auc in aucs.items()}
+    found = reliability.claims(reliability.Rerun(1, "border", cells, 1.0))
+    assert [margins[0] for _, margins in found] == approx([-0.01, -0.06])
+
+
+@pytest.mark.parametrize(
+    ("table", "name", "draws"),
+    [(1, "border", 30), (2, "corner", 30), (4, "carotid95", 10), (4, "carotid99", 30)],
+)
+def test_the_stand_ins_are_as_hard_as_the_papers_data(table, name, draws):
+    aucs = [ri.cross_validate(ri.fit_svm, stand_in(name, s), rng=s).auc for s in range(draws)]
+    assert np.mean(aucs) == approx(RELIABILITY[table, name][0.5][0][0], abs=0.03)
 
 
 def test_the_synthetic_tables_are_what_their_script_makes():
-    for name, recipe in runpy.run_path(ROOT / "datasets" / "make_synthetic.py")["RECIPES"].items():
+    for name, recipe in RECIPES.items():
         header, rows = recipe(np.random.default_rng(0))
         lines = [",".join(map(str, row)) for row in (header, *rows)]
         assert (ROOT / "datasets" / f"{name}.csv").read_text().splitlines() == lines
