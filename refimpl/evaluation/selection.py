@@ -6,13 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..classifiers.adjusted import Adjusted
-from ..classifiers.model import decision_weights, model_notes
 from ..classifiers.out_of_fold import inner_folds
+from ..classifiers.selected import Selected
 from ..data.dataset import Dataset
-from ..data.schema import Schema
 from ..randomness import Rng, root_seed, stream
-from ..records import Array, record
 from .calibration import calibrated
 from .grid import run_grid
 from .methods import LEARNERS, SAMPLERS, named
@@ -35,30 +32,6 @@ CLASSIFIERS = (
 )
 BALANCERS = ("class-weights", "smote")
 PRACTICALLY_SAME = 0.005  # in AUC
-
-
-@record
-class Selected:
-    """The chosen model. It holds no score: the winner's own would flatter it."""
-
-    sampler: str
-    classifier: str
-    model: Adjusted
-
-    @property
-    def schema(self) -> Schema:
-        return self.model.schema
-
-    @property
-    def decision_weights(self) -> Array:
-        return decision_weights(self.model)
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return model_notes(self.model)
-
-    def probabilities(self, encoded: Array) -> Array:
-        return self.model.probabilities(encoded)
 
 
 def fit_best(
