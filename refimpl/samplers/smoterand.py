@@ -15,7 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from ..classifiers.leave_one_out import knn_leave_one_out, leave_one_out
+from ..classifiers.knn_leave_one_out import knn_leave_one_out
+from ..classifiers.leave_one_out import leave_one_out
 from ..classifiers.model import Learner
 from ..data.dataset import Dataset
 from ..errors import InputError, SettingError, check_choice, check_number

@@ -9,6 +9,7 @@ from pytest import approx
 import refimpl as ri
 
 from ..oracles.neighbours import distances, scaled
+from ..papers.stand_ins import stand_in
 from ..strategies import datasets, seeds
 from ..support import blobs, column, new_rows, refuses
 
@@ -178,21 +179,22 @@ def test_where_the_probabilities_come_from():
         ri.smoterand_asc(data, probabilities=[0.5], rng=0)
 
 
-def bases_over_seeds(sampler, name):
-    data = ri.read_table(name)
+def bases_over_seeds(sampler, data):
     return np.vstack([data.encoded[sampler(data, rng=seed).origin.base] for seed in range(10)])
 
 
 def test_asc_draws_nearer_the_border_than_smote():
-    depth = [
-        0.5 - np.hypot(*(bases_over_seeds(s, "border") - 1).T) for s in (ri.smoterand_asc, ri.smote)
+    clear = [stand_in("border", seed, blur=0) for seed in range(10)]
+    bases = [
+        np.vstack([bases_over_seeds(s, d) for d in clear]) for s in (ri.smoterand_asc, ri.smote)
     ]
+    depth = [0.5 - np.hypot(*(rows - 1).T) for rows in bases]
     assert depth[0].mean() < depth[1].mean()
 
 
 def test_desc_draws_less_from_planted_noise():
     noise = [
-        (bases_over_seeds(s, "corner").max(axis=1) <= 0.6).mean()
+        (bases_over_seeds(s, ri.read_table("corner")).max(axis=1) <= 0.6).mean()
         for s in (ri.smoterand_desc, ri.smote)
     ]
     assert noise[0] < noise[1] / 2
