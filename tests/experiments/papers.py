@@ -60,7 +60,7 @@ def pooled(runs):
 def with_interval(differences):
     """The mean, its 95% t interval, and how many are above 0."""
     n, mean = len(differences), differences.mean()
-    half = t_quantile(0.025, n - 1) * differences.std(ddof=1) / n**0.5
+    half = t_quantile(0.05, n - 1) * differences.std(ddof=1) / n**0.5
     above = np.count_nonzero(differences > 0)
     return f"{mean:+.3f} ({mean - half:+.3f} to {mean + half:+.3f}), {above} of {n}"
 
