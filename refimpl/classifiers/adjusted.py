@@ -1,8 +1,10 @@
 """What the combinators return: a model with its probabilities or its decisions adjusted."""
 
+from __future__ import annotations
+
 import pickle
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +13,9 @@ from ..data.dataset import Dataset
 from ..data.schema import Schema
 from ..records import Array, record
 from .model import Check, Model, description, inner, log_proba, model_notes
+
+if TYPE_CHECKING:
+    from ..c.program import Program
 
 SURE = 1e-12  # probabilities are held this far from 0 and 1, to keep their log odds finite
 
@@ -126,6 +131,32 @@ class Adjusted:
             assumed = assumed_prior(self.model, data)
             corrected = np.allclose(assumed * self.factors, self.prior * (assumed > 0))
             yield "the factors turn the assumed prior into the real one", corrected
+
+    def c_form(self, c: Program) -> str:
+        name, classes = c.model(self.model), len(self.prior)
+        if self.platt is not None:
+            body = f"""
+                real inner[{classes}];
+                {name}(x, inner);
+                for (int k = 0; k < {classes}; k++) inner[k] = log(inner[k] + least);
+                p[0] = 0;
+                for (int k = 1; k < {classes}; k++, platt += {classes}) {{
+                    p[k] = platt[0];
+                    for (int l = 1; l < {classes}; l++) p[k] += platt[l] * (inner[l] - inner[0]);
+                }}
+                softmax(p, {classes});
+            """
+            about = "Platt's calibration: a linear map of the log odds."
+            name = c.function("calibrated", about, body, platt=self.platt, least=float(self.floor))
+        if self.factors is not None:
+            body = f"""
+                {name}(x, p);
+                for (int k = 0; k < {classes}; k++) p[k] *= factors[k];
+                normalise(p, {classes});
+            """
+            about = "Bayes' rule, from the class shares in training to the real ones."
+            name = c.function("corrected", about, body, factors=self.factors)
+        return name
 
 
 def mapped(model: Model, affine: Array) -> Model | None:

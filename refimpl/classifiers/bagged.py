@@ -1,7 +1,9 @@
 """The model that `bagged` fits: the mean of several models' probabilities."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -10,6 +12,9 @@ from ..data.schema import Schema
 from ..records import Array, record
 from .adjusted import assumed_prior
 from .model import Check, Model, description, inner_rows, log_proba, model_notes
+
+if TYPE_CHECKING:
+    from ..c.program import Program
 
 
 @record
@@ -45,3 +50,6 @@ class Bagged:
     def certify(self, x: Array, data: Dataset) -> Iterator[Check]:
         mean = np.mean([assumed_prior(model, data) for model in self.models], axis=0)
         yield "the prior is the mean of the bags' priors", np.allclose(self.prior, mean)
+
+    def c_form(self, c: Program) -> str:
+        return c.mean(self.schema, self.models, "Bagging: the mean of the bags' probabilities.")

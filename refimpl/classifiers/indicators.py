@@ -1,8 +1,11 @@
 """Letting any model see which values are missing."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +16,9 @@ from ..randomness import Rng
 from ..records import Array, record
 from .adjusted import mapped
 from .model import Check, Learner, Model, decision_weights, description, log_proba, model_notes
+
+if TYPE_CHECKING:
+    from ..c.program import Program
 
 
 @record
@@ -60,6 +66,22 @@ class Indicated:
         with_gaps = [j for j, values in enumerate(x.T) if np.isnan(values).any()]
         yield "the columns with gaps are those with indicators", self.gappy.tolist() == with_gaps
 
+    def c_form(self, c: Program) -> str:
+        columns = len(self.schema.columns)
+        body = f"""
+            real row[{c.workspace(columns + len(self.gappy))}];
+            for (int j = 0; j < {columns}; j++) row[j] = x[j];
+            for (int i = 0; i < {len(self.gappy)}; i++) {{
+                real value = x[gappy[i]];
+                int is_missing = levels[i] < 0 ? isnan(value) : level_of(value, levels[i]) < 0;
+                row[{columns} + i] = is_missing ? 1 : 0;
+            }}
+            {c.inner(_wider_schema(self.schema, self.gappy), self.model)}(row, p);
+        """
+        levels = np.where(self.schema.categorical, c.levels(self.schema), -1)[self.gappy]
+        about = "The row, followed by whether each column that had gaps in training is missing."
+        return c.function("indicators", about, body, gappy=self.gappy, levels=levels)
+
 
 def with_indicators(learner: Learner) -> Learner:
     """A learner that also learns from where the training rows have missing values.
@@ -86,6 +108,9 @@ def _widened(data: Dataset, gappy: Array) -> Dataset:
 
 
 def _widen(encoded: Array, schema: Schema, gappy: Array) -> tuple[Array, Schema]:
+    return np.vstack([encoded.T, np.isnan(encoded.T[gappy])]).T, _wider_schema(schema, gappy)
+
+
+def _wider_schema(schema: Schema, gappy: Array) -> Schema:
     extra = tuple(Column(f"{schema.columns[j].name} (missing)", (0, 1)) for j in gappy)
-    widened = np.vstack([encoded.T, np.isnan(encoded.T[gappy])]).T
-    return widened, replace(schema, columns=schema.columns + extra, ranges=None)
+    return replace(schema, columns=schema.columns + extra, ranges=None, missing_shares=None)

@@ -1,11 +1,17 @@
 """The model that `fit_best` returns."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ..data.schema import Schema
 from ..records import Array, record
 from .adjusted import mapped
 from .model import Model, decision_weights, description, log_proba, model_notes
+
+if TYPE_CHECKING:
+    from ..c.program import Program
 
 
 @record
@@ -43,3 +49,6 @@ class Selected:
 
     def mapped(self, affine: Array) -> Model | None:
         return mapped(self.model, affine)
+
+    def c_form(self, c: Program) -> str:
+        return c.model(self.model)

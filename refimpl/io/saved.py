@@ -4,6 +4,7 @@ The names of these records and of their fields are the file format: renaming one
 version, and a migration. A field that a file lacks takes its default.
 """
 
+import dataclasses
 import hashlib
 import json
 import warnings
@@ -33,9 +34,14 @@ def save(model: Model, path: Source, *, about: dict[str, Any] | None = None) -> 
     body = _plain(model)
     head = {"format": FORMAT, "version": VERSION, "written_by": f"refimpl {__version__}"}
     head |= {"holds_patient_rows": holds_rows(model), "about": about or {}, "sha256": _digest(body)}
-    if holds_rows(model):
-        warnings.warn(HOLDS_ROWS, stacklevel=2)
+    warn_of_rows(model)
     write_text(path, json.dumps(head | {"model": body}, allow_nan=False) + "\n")
+
+
+def warn_of_rows(model: Model) -> None:
+    """Warn the caller's caller, if what is written from this model will hold training rows."""
+    if holds_rows(model):
+        warnings.warn(HOLDS_ROWS, stacklevel=3)
 
 
 def load(source: Source) -> Model:
@@ -88,7 +94,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
     if (name := type(value).__name__) in RECORDS and type(value) is find(RECORDS[name]):
-        fields = dict(vars(value))
+        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         if callable(fields.get("sampler")):  # a file holds no code, so it gets the name
             from ..evaluation.methods import sampler_spec
 

@@ -1,0 +1,1 @@
+"""A fitted model as one C99 file. Each kind of model writes its own part, in its `c_form`."""
