@@ -46,7 +46,7 @@ CLASSIFIERS = {
     "knn": Kind(
         "classifiers.knn:Knn",
         "classifiers.knn:fit_knn",
-        "classifiers.leave_one_out:knn_leave_one_out",
+        "classifiers.knn_leave_one_out:knn_leave_one_out",
     ),
 }
 
