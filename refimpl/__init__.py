@@ -22,9 +22,10 @@ _NAMES = {
     "classifiers.c45": "fit_c45",
     "classifiers.indicators": "with_indicators",
     "classifiers.knn": "fit_knn",
+    "classifiers.knn_leave_one_out": "knn_leave_one_out",
     "classifiers.leave_one_out": (
-        "bayes_net_leave_one_out knn_leave_one_out leave_one_out logistic_leave_one_out "
-        "mlp_leave_one_out naive_bayes_leave_one_out svm_leave_one_out"
+        "bayes_net_leave_one_out leave_one_out logistic_leave_one_out mlp_leave_one_out "
+        "naive_bayes_leave_one_out svm_leave_one_out"
     ),
     "classifiers.logistic": "fit_logistic",
     "classifiers.margins": "margins",
@@ -52,6 +53,7 @@ _NAMES = {
     "io.knowledge": "read_knowledge",
     "io.saved": "load save",
     "io.table": "read_table",
+    "io.to_c": "to_c",
     "io.write": "write_table",
     "metrics.counts": "accuracy confusion f1 g_mean mcc precision sensitivity specificity",
     "metrics.probability": "brier calibration calibration_curve net_benefit",

@@ -13,9 +13,9 @@ from .classifiers.bayes_net import fit_bayes_net as fit_bayes_net
 from .classifiers.c45 import fit_c45 as fit_c45
 from .classifiers.indicators import with_indicators as with_indicators
 from .classifiers.knn import fit_knn as fit_knn
+from .classifiers.knn_leave_one_out import knn_leave_one_out as knn_leave_one_out
 from .classifiers.leave_one_out import (
     bayes_net_leave_one_out as bayes_net_leave_one_out,
-    knn_leave_one_out as knn_leave_one_out,
     leave_one_out as leave_one_out,
     logistic_leave_one_out as logistic_leave_one_out,
     mlp_leave_one_out as mlp_leave_one_out,
@@ -48,6 +48,7 @@ from .io.bif import read_bif as read_bif, write_bif as write_bif
 from .io.knowledge import read_knowledge as read_knowledge
 from .io.saved import load as load, save as save
 from .io.table import read_table as read_table
+from .io.to_c import to_c as to_c
 from .io.write import write_table as write_table
 from .metrics.counts import (
     accuracy as accuracy,

@@ -12,7 +12,17 @@ from ..version import __version__
 from .console import discard, printable
 from .workers import limit_threads
 
-COMMANDS = ("compare", "resample", "train", "predict", "show", "audit", "reproduce", "list")
+COMMANDS = (
+    "compare",
+    "resample",
+    "train",
+    "predict",
+    "show",
+    "export",
+    "audit",
+    "reproduce",
+    "list",
+)
 SIDE_BY_SIDE = ("compare", "train", "benchmark", "reproduce")  # these use the cores by processes
 
 
