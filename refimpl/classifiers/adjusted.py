@@ -12,7 +12,7 @@ from ..algorithms.softmax import from_logits
 from ..data.dataset import Dataset
 from ..data.schema import Schema
 from ..records import Array, record
-from .model import Check, Model, description, inner, log_proba, model_notes
+from .model import Check, Model, description, inner, log_proba, model_notes, product
 
 if TYPE_CHECKING:
     from ..c.program import Program
@@ -71,7 +71,8 @@ class Adjusted:
     def adjust(self, p: Array) -> Array:
         """From the inner model's probabilities to this one's."""
         if self.platt is not None:
-            p = from_logits(self.platt[:, 0] + log_odds(p, self.floor).T @ self.platt[:, 1:].T)
+            intercepts, slopes = self.platt[:, 0], self.platt[:, 1:]
+            p = from_logits(intercepts + product(slopes, log_odds(p, self.floor)).T)
         if self.factors is not None:
             p = p * self.factors
             p /= p.sum(axis=1, keepdims=True)

@@ -33,6 +33,8 @@ from ..errors import InputError
 from ..limits import slabs
 from ..records import Array
 
+SMALL_PRODUCT = 2**20  # multiplications
+
 
 class Model(Protocol):
     """What a learner returns."""
@@ -197,6 +199,17 @@ def present_classes(data: Dataset) -> tuple[Array, Array]:
     """The classes that have rows, and their 0/1 targets (those classes x rows)."""
     present = np.flatnonzero(data.counts)
     return present, (data.class_index == present[:, None]).astype(float)
+
+
+def product(a: Array, b: Array) -> Array:
+    """`a @ b` for two matrices, in prediction.
+
+    The BLAS behind `@` takes 32 MB on its first call, which a small device may lack. So a small
+    product goes without it.
+    """
+    if a.size * b.shape[1] <= SMALL_PRODUCT:
+        return np.asarray(np.einsum("ij,jk->ik", a, b))
+    return np.asarray(a @ b)
 
 
 def in_slabs(classes_by_rows: Callable[[Array], Array], encoded: Array, each: int) -> Array:
