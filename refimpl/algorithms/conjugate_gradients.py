@@ -6,16 +6,18 @@ import numpy as np
 
 from .arrays import Array
 
+Linear = Callable[[Array], Array]
+
 
 def conjugate_gradients(
-    times_a: Callable[[Array], Array], b: Array, diagonal: Array, tolerance: float, max_steps: int
+    times_a: Linear, b: Array, precondition: Linear, tolerance: float, max_steps: int
 ) -> Array:
     """An x whose residual is at most `tolerance` times b, for a positive definite A.
 
-    `times_a(v)` is A v, and A's `diagonal` is the (Jacobi) preconditioner.
+    `times_a(v)` is A v, and `precondition(v)` is a cheap guess at the inverse of A times v.
     """
     x, r = np.zeros(b.shape), b  # r is the residual, b - A x
-    direction = r / diagonal
+    direction = precondition(r)
     size = np.vdot(r, direction)
     small_enough = tolerance**2 * size
     for _ in range(max_steps):
@@ -24,6 +26,7 @@ def conjugate_gradients(
         product = times_a(direction)
         alpha = size / np.vdot(direction, product)
         x, r = x + alpha * direction, r - alpha * product
-        size, before = np.vdot(r, r / diagonal), size
-        direction = r / diagonal + size / before * direction
+        z = precondition(r)
+        size, before = np.vdot(r, z), size
+        direction = z + size / before * direction
     return x

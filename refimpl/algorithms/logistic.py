@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Array
-from .conjugate_gradients import conjugate_gradients
+from .one_hot import Matrix
 from .softmax import cross_entropy, expected
 
 MAX_STEPS = 100
@@ -48,30 +48,15 @@ def exact_step(x: Array, p: Array, weights: Array, penalty: Array, gradient: Arr
     return step.reshape(gradient.shape)
 
 
-def truncated_step(x: Array, p: Array, weights: Array, penalty: Array, gradient: Array) -> Array:
-    """Nearly the same step from products with x alone, without ever forming the Hessian."""
-    s = weights[:, None] * (p * (1 - p) + FLAT)
-
-    def times_hessian(v: Array) -> Array:
-        dz = x @ v[1:] + v[0]  # how the logits change along v, and then the errors
-        if p.shape[1] == 1:
-            return _by_theta(x, s * dz, v, penalty)
-        dp = p * (dz - (p * dz).sum(axis=1, keepdims=True)) + FLAT * dz
-        return _by_theta(x, weights[:, None] * dp, v, penalty)
-
-    diagonal = np.vstack([s.sum(axis=0), (x**2).T @ s + penalty.diagonal()])
-    return conjugate_gradients(times_hessian, gradient, diagonal, tolerance=0.03, max_steps=250)
-
-
 def logistic_regression(
-    x: Array,
+    x: Matrix,
     y: Array,
     weights: Array,
     ridge: float,
     *,
     offset: Array | float = 0.0,
     start: Array | None = None,
-    newton_step: Callable[[Array, Array, Array, Array, Array], Array] = exact_step,
+    newton_step: Callable[..., Array] = exact_step,
 ) -> Fit:
     """Fit rows `x` [n, d] to `y` [n, m], the targets in 0..1 of every class but the first.
 
@@ -86,7 +71,7 @@ def logistic_regression(
 
     def slope(theta: Array) -> tuple[Array, Array]:
         p = expected(x @ theta[1:] + (theta[0] + offset))
-        return p, _by_theta(x, weights[:, None] * (p - y), theta, penalty)
+        return p, by_theta(x, weights[:, None] * (p - y), theta, penalty)
 
     theta = _intercepts_only(y, weights, x.shape[1]) if start is None else start
     p, gradient = slope(theta)
@@ -104,19 +89,7 @@ def logistic_regression(
     return Fit(theta, False)
 
 
-def row_space(x: Array) -> tuple[Array, Array]:
-    """For a wide table: `(z, a)`, where z has the inner products of x in at most n columns.
-
-    The best slopes are a combination of the rows. So slopes v fitted to z are the slopes
-    `x.T @ (a @ v)` on x, with the same logits and the same penalty.
-    """
-    squares, u = np.linalg.eigh(x @ x.T)
-    kept = squares > 1e-13 * squares[-1]
-    u, singular_values = u[:, kept], np.sqrt(squares[kept])
-    return u * singular_values, u / singular_values
-
-
-def _by_theta(x: Array, by_logits: Array, theta: Array, penalty: Array) -> Array:
+def by_theta(x: Matrix, by_logits: Array, theta: Array, penalty: Array) -> Array:
     """The chain rule: from a derivative by the logits to one by theta, with the penalty's."""
     return np.vstack([by_logits.sum(axis=0), x.T @ by_logits + theta[1:] @ penalty])
 

@@ -8,10 +8,10 @@ import numpy as np
 from .arrays import Array
 
 
+@np.errstate(over="ignore")  # 1 / inf is the right answer
 def sigmoid(z: Array) -> Array:
-    """The logistic function, 1 / (1 + exp(-z))."""
-    with np.errstate(over="ignore"):  # 1 / inf is the right answer
-        return 1 / (1 + np.exp(-z))
+    """The logistic function."""
+    return 1 / (1 + np.exp(-z))
 
 
 def softmax(scores: Array) -> Array:
@@ -28,9 +28,12 @@ def log_softmax(scores: Array) -> Array:
 
 
 def as_scores(logits: Array) -> Array:
-    """[..., k - 1] -> [..., k]: the logits after a score of 0 for the first class."""
-    first = np.zeros((*logits.shape[:-1], 1), dtype=logits.dtype)
-    return np.concatenate([first, logits], axis=-1)
+    """[..., n, k - 1] -> [..., n, k]: the logits after a score of 0 for the first class."""
+    *stack, n, m = logits.shape
+    # Stored class by class: numpy reduces over a few long runs far quicker than over many short.
+    scores = np.zeros((*stack, m + 1, n), dtype=logits.dtype).mT
+    scores[..., 1:] = logits
+    return scores
 
 
 def from_logits(logits: Array) -> Array:

@@ -5,24 +5,27 @@ here only equal numbers are.
 """
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
 
+from ..algorithms.c45 import breadth_first, divide, grow, lower_thresholds
+from ..algorithms.c45_split import Table
 from ..data.align import as_trained
 from ..data.dataset import Dataset
 from ..data.duplicates import merge_duplicates
 from ..data.schema import Schema
-from ..data.values import has_gaps
 from ..errors import check_number
 from ..randomness import Rng
 from ..records import Array, record
-from .c45_grow import grow, prune
-from .c45_split import arrange
+from .model import Check
 
 
 @record
 class Tree:
     """Nodes stored parents first, with the children of a node side by side."""
+
+    citation: ClassVar[str] = "Quinlan 1993"
 
     schema: Schema
     column: Array  # the column that each node tests; -1 at a leaf
@@ -32,40 +35,58 @@ class Tree:
     counts: Array  # nodes x classes: the training weight that arrives
 
     def probabilities(self, encoded: Array) -> Array:
-        parent = np.append(0, np.repeat(np.arange(len(self.column)), self.branches))
-        size = self.counts.sum(axis=1)
-        speaks = np.where(size > 0, np.arange(len(size)), parent)  # an empty leaf's parent answers
-        answer = self.counts[speaks] / np.maximum(size[speaks], 1e-300)[:, None]
-        p = np.zeros((len(answer.T), len(encoded)))
-        for leaf, rows, share in self._arrivals(encoded, size):
-            for p_class, value in zip(p, answer[leaf].tolist()):
-                p_class[rows] = value if share is None else p_class.take(rows) + share * value
-        return np.asarray(np.minimum(p, 1, out=p).T)
-
-    def _arrivals(self, encoded: Array, size: Array) -> Iterator[tuple[int, Array, Array | None]]:
-        """Each leaf, the rows that reach it, and what share of each (None if all are whole)."""
-        gappy = has_gaps(encoded)
-        pending: list[tuple[int, Array, Array | None]] = [(0, np.arange(len(encoded)), None)]
+        """The class shares at the leaves that each row reaches, weighted by how much of it does."""
+        sizes, shares = self.counts.sum(axis=1), self.leaf_shares()
+        p = np.zeros((shares.shape[1], len(encoded)))
+        pending = [(0, np.arange(len(encoded)), np.ones(len(encoded)))]
         while pending:
-            node, rows, share = pending.pop()
-            if (column := self.column[node]) < 0:
-                yield node, rows, share
+            node, rows, weights = pending.pop()
+            if self.column[node] < 0:
+                for p_class, share in zip(p, shares[node]):
+                    p_class[rows] += share * weights
                 continue
-            values = encoded[:, column][rows if node else slice(None)]
-            cut = self.threshold[node]
-            levels = range(self.branches[node])
-            tests = [values <= cut, values > cut] if cut == cut else [values == b for b in levels]
-            if gappy and share is None and np.isnan(values).any():
-                share = np.ones(len(rows))
-            for child, test in enumerate(tests, self.first_child[node]):
-                if share is not None:  # a row whose value is missing goes down each branch in part
-                    part = share * (test + np.isnan(values) * size[child] / (size[node] or 1))
-                    test = part > 0
-                if len(goes := rows.compress(test)):
-                    pending.append((child, goes, None if share is None else part.compress(test)))
+            first, branches = self.first_child[node], self.branches[node]
+            values, test = encoded[:, self.column[node]][rows], (self.threshold[node], branches)
+            parts = enumerate(
+                divide(values, weights, *test, sizes[first : first + branches]), first
+            )
+            pending += [(child, rows[at], part) for child, (at, part) in parts if len(at)]
+        return np.asarray(np.minimum(p, 1).T)
+
+    def leaf_shares(self) -> Array:
+        """Nodes x classes. A node that no training row reached takes its parent's shares."""
+        nodes = np.arange(len(self.column))
+        parent = np.append(0, nodes.repeat(self.branches))
+        counts = self.counts[np.where(self.counts.any(axis=1), nodes, parent)]
+        return np.asarray(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300))
+
+    def describe(self) -> Iterator[str]:
+        yield f"C4.5 tree of {len(self.column)} nodes:\n{self}"
+
+    def check(self) -> None:
+        if (self.first_child <= np.arange(len(self.column)))[self.branches > 0].any():
+            raise ValueError("its nodes form a loop")
+
+    def certify(self, x: Array, data: Dataset) -> Iterator[Check]:
+        arriving, holds = {0: (np.arange(len(x)), data.weights)}, True
+        for node, j in enumerate(self.column):
+            rows, weights = arriving.pop(node)
+            counts = np.bincount(data.class_index[rows], weights, len(data.classes))
+            holds &= np.allclose(self.counts[node], counts)
+            if j < 0:
+                continue
+            values, cut, branches = x[rows, j], self.threshold[node], self.branches[node]
+            missing = np.isnan(values)
+            branch = np.where(missing, branches, values if np.isnan(cut) else values > cut)
+            sizes = np.bincount(branch.astype(int), weights, branches + 1)[:branches]
+            shares = sizes / sizes.sum() if sizes.any() else np.full(branches, 1 / branches)
+            for b, share in enumerate(shares):
+                part = weights * np.where(missing, share, branch == b)
+                arriving[self.first_child[node] + b] = rows[part > 0], part[part > 0]
+        yield "each node's counts are those of the rows that reach it", holds and not arriving
 
     def __str__(self) -> str:
-        return "\n".join(self._lines(0, "")) if self.column[0] >= 0 else self._verdict(0)
+        return "\n".join(self._lines(0, "")) if self.column[0] >= 0 else self._leaf_text(0)
 
     def _lines(self, node: int, indent: str) -> Iterator[str]:
         column = self.schema.columns[self.column[node]]
@@ -73,16 +94,16 @@ class Tree:
         tests = tests or [f"{sign} {self.threshold[node]:.10g}" for sign in ("<=", ">")]
         for child, test in enumerate(tests, self.first_child[node]):
             if self.column[child] < 0:
-                yield f"{indent}{column.name} {test}: {self._verdict(child, node)}"
+                yield f"{indent}{column.name} {test}: {self._leaf_text(child, node)}"
             else:
                 yield f"{indent}{column.name} {test}"
                 yield from self._lines(child, indent + "|   ")
 
-    def _verdict(self, node: int, parent: int = 0) -> str:
+    def _leaf_text(self, node: int, parent: int = 0) -> str:
         counts = self.counts[node]
         label = self.schema.classes[(counts if counts.any() else self.counts[parent]).argmax()]
-        wrong = round(counts.sum() - counts.max(), 2)
-        return f"{label} ({round(counts.sum(), 2):g}{f', {wrong:g} wrong' * bool(wrong)})"
+        size, wrong = round(counts.sum(), 2), round(counts.sum() - counts.max(), 2)
+        return f"{label} ({size:g}, {wrong:g} wrong)" if wrong else f"{label} ({size:g})"
 
 
 def fit_c45(
@@ -95,19 +116,38 @@ def fit_c45(
     midpoints: bool = False,
     rng: Rng = None,
 ) -> Tree:
-    """Grow until no test gives two branches `min_rows`; a lower `confidence` prunes harder.
+    """Grow and prune a C4.5 decision tree.
 
-    A threshold is lowered to a value that occurs in training, unless `midpoints`.
+    Args:
+        data: the training rows. One with a missing value goes down every branch in part.
+        min_rows: the weight that two branches of a test need.
+        confidence: of the error estimates; a lower one prunes harder.
+        pruned: False keeps the tree as it grew.
+        raising: whether pruning may put a subtree's largest branch in its place.
+        midpoints: keep each threshold halfway between two values, rather than at the lower.
+        rng: unused; every learner takes it.
+
+    Returns:
+        The tree, which prints as text.
+
+    >>> print(ri.fit_c45(ri.dataset({"dose": [1, 2, 3, 7, 8, 9]}, ["ill"] * 3 + ["well"] * 3)))
+    dose <= 3: ill (3)
+    dose > 3: well (3)
     """
+    from ..algorithms.c45_prune import prune  # scoring does without these
+    from ..fast.c45_search import batched_search
+
     check_number("min_rows", min_rows)
     check_number("confidence", confidence, most=0.5)
     data = as_trained(data)
-    rows = len(data)
-    data, _, _ = merge_duplicates(data)
-    root = grow(data, arrange(data, rows), min_rows, midpoints=midpoints)
-    nodes = [prune(root, data, confidence, raising=raising) if pruned else root]
-    for node in nodes:  # breadth first: the list grows as it is read
-        nodes.extend(node.children)
+    merged, _, _ = merge_duplicates(data)
+    # A category whose values are all missing has no level, but is still no number.
+    levels = [0 if c.levels is None else max(len(c.levels), 1) for c in data.schema.columns]
+    table = Table(merged.encoded, merged.class_index, np.array(levels), len(data.classes))
+    root = grow(table, merged.weights, min_rows, rows=len(data), search=batched_search(table))
+    if not midpoints:
+        lower_thresholds(root, table)
+    nodes = list(breadth_first(prune(root, table, confidence, raising=raising) if pruned else root))
     branches = np.array([len(node.children) for node in nodes])
     return Tree(
         data.schema,

@@ -1,11 +1,16 @@
 """Kernels, and the explicit features that a small polynomial kernel is the dot product of."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from ..algorithms.one_hot import Matrix, dense, squared_norms
 from ..limits import slabs
 from ..records import Array, record
+from .logits import frugal
+from .model import product
 
 BLOCK = 2**19  # numbers in one block of a product
 
@@ -18,25 +23,30 @@ class Kernel:
     gamma: float
     coef0: float
 
-    def __call__(self, a: Array, b: Array) -> Array:
+    def __call__(self, a: Matrix, b: Array) -> Array:
         """Rows of `a` x rows of `b`."""
-        return self.of_products(self.left(a) @ self.right(b))
+        return self.against(a)(b)
 
-    def left(self, a: Array) -> Array:
-        """Rows extended so that one matrix product gives all but the last step of the kernel."""
+    def against(self, a: Matrix) -> Callable[[Array], Array]:
+        """The kernel of `a` with other rows, for when it is wanted many times."""
         if self.degree:
-            return np.column_stack([a * self.gamma, np.full(len(a), self.coef0)])
-        return np.column_stack([2 * a, -np.einsum("ij,ij->i", a, a), -np.ones(len(a))]) * self.gamma
+            return lambda b: self._polynomial(a @ (self.gamma * b.T))
+        norms = self.gamma * squared_norms(a)[:, None]
 
-    def right(self, b: Array) -> Array:
-        """The other factor of that product."""
-        extra = [] if self.degree else [np.einsum("ij,ij->i", b, b)]
-        return np.vstack([b.T, np.ones(len(b)), *extra])
+        def radial(b: Array) -> Array:
+            exponent = a @ (2 * self.gamma * b.T)
+            exponent -= norms
+            exponent -= self.gamma * squared_norms(b)
+            return np.asarray(np.exp(exponent, out=exponent))
 
-    def of_products(self, products: Array) -> Array:
-        """The last step. It may overwrite `products`."""
-        if not self.degree:
-            return np.asarray(np.exp(np.minimum(products, 0, out=products), out=products))
+        return radial
+
+    def diagonal(self, a: Matrix) -> Array:
+        """Each row's kernel with itself."""
+        return self._polynomial(self.gamma * squared_norms(a)) if self.degree else np.ones(len(a))
+
+    def _polynomial(self, products: Array) -> Array:
+        products += self.coef0
         result = products * products if self.degree > 1 else products
         for _ in range(self.degree - 2):  # far quicker than a general power
             result *= products
@@ -47,38 +57,43 @@ class Kernel:
         return math.comb(width + self.degree, width) if self.degree else math.inf
 
     def features(self, z: Array) -> Array:
-        """Features x rows, whose dot products are the kernel. The first feature is constant."""
+        """Features x rows, whose dot products are the kernel. The first feature is constant.
+
+        They are the terms of the multinomial expansion: each monomial, times the root of the
+        number of orders in which its factors can be multiplied.
+        """
         base = np.vstack([np.full(len(z), self.coef0**0.5), z.T * self.gamma**0.5])
         features, width = base, len(base)
-        last, run = np.arange(width), np.ones(width)  # a monomial's last factor and its power
-        orders = np.ones(width)  # in how many orders its factors can be multiplied
+        last, power, orders = np.arange(width), np.ones(width), np.ones(width)  # of the last factor
         for degree in range(2, self.degree + 1):
-            ends = np.searchsorted(last, np.arange(width), side="right")
-            grown = np.empty((ends.sum(), len(z)))
-            for j, (at, end) in enumerate(zip(np.cumsum(ends) - ends, ends)):
-                np.multiply(features[:end], base[j], out=grown[at : at + end])
-            parent = np.arange(len(grown)) - np.repeat(np.cumsum(ends) - ends, ends)
-            factor = np.repeat(np.arange(width), ends)
-            run = np.where(last[parent] == factor, run[parent] + 1, 1)
-            features, last, orders = grown, factor, orders[parent] * degree / run
+            # Factor j extends the monomials whose last factor is at most j: the first counts[j].
+            counts = np.searchsorted(last, np.arange(width), side="right")
+            starts = np.cumsum(counts) - counts
+            grown = np.empty((counts.sum(), len(z)))
+            for j, (start, count) in enumerate(zip(starts, counts)):
+                np.multiply(features[:count], base[j], out=grown[start : start + count])
+            parent = np.arange(len(grown)) - starts.repeat(counts)
+            factor = np.arange(width).repeat(counts)
+            power = np.where(last[parent] == factor, power[parent] + 1, 1)
+            features, last, orders = grown, factor, orders[parent] * degree / power
         features *= np.sqrt(orders)[:, None]
         return features
 
-    def expansion(self, coefficients: Array, vectors: Array, z: Array) -> Array:
+    def expansion(self, coefficients: Array, vectors: Matrix, z: Matrix) -> Array:
         """`coefficients @ kernel(vectors, z)` in blocks, through features where that is cheaper."""
         size = self.feature_count(z.shape[1])
         result = np.zeros((len(coefficients), len(z)))
         if size * (len(vectors) + len(z)) < len(vectors) * len(z):
-            w = sum(
-                coefficients[:, part] @ self.features(vectors[part]).T
+            w: Any = sum(
+                product(coefficients[:, part], self.features(dense(vectors[part])).T)
                 for part in _blocks(len(vectors), int(size))
             )
             for part in _blocks(len(z), int(size)):
-                result[:, part] = w @ self.features(z[part])
+                result[:, part] = product(w, self.features(dense(z[part])))
         else:
-            left, right = self.left(vectors), self.right(z)
-            for part in _blocks(len(z), len(vectors)):
-                result[:, part] = coefficients @ self.of_products(left @ right[:, part])
+            kernel = self.against(frugal(vectors))
+            for part in _blocks(len(z), max(vectors.shape)):
+                result[:, part] = product(coefficients, kernel(dense(z[part])))
         return result
 
 

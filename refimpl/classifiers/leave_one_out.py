@@ -1,8 +1,7 @@
 """Leave-one-out probabilities: by refitting any learner, or by a shortcut for one kind of model.
 
-Each function returns `len(rows)` x classes, and with groups leaves out the row's whole group. A
-shortcut holds fixed what was learned from all rows to prepare them (scaling, levels, bins, the
-network's arcs) and the SVM's sigmoid, and takes the settings of its learner.
+A shortcut holds fixed what was learned from all rows to prepare them (scaling, levels, bins, the
+network's arcs) and the SVM's sigmoid.
 """
 
 from collections.abc import Callable
@@ -11,32 +10,38 @@ from typing import Any
 
 import numpy as np
 
+from ..algorithms.naive_bayes import estimate
 from ..bayesnet.learn import all_counts
 from ..bayesnet.tables import normalise
 from ..data.align import as_trained
 from ..data.dataset import Dataset, check_real
-from ..data.duplicates import distinct_rows, merge_duplicates
+from ..data.duplicates import merge_duplicates
 from ..data.folds import group_index
 from ..errors import InputError
 from ..randomness import Rng, root_seed, stream
 from ..records import Array
-from . import naive_bayes
-from .backprop import Training
+from . import logistic, naive_bayes
 from .bayes_net import fit_bayes_net
-from .knn import fit_knn, ranked, vote
-from .logistic import fit_logistic
-from .mlp import fit_mlp_stack
+from .mlp import Training, fit_mlp_stack
 from .model import Learner, Model, held_out_proba, over_all_classes, present_classes
-from .newton import logistic_regression
 from .platt import apply_sigmoids, one_against_rest
-from .softmax import with_ones
 from .svm import fit_svm, solver
 
 STACK = 32  # networks trained at once; more would overflow the cache
 
 
 def leave_one_out(learner: Learner, data: Dataset, rows: Any = None, *, rng: Rng = 0) -> Array:
-    """Refit `learner` without each of `rows` (by default, all), and predict that row."""
+    """Each row's probabilities from a model that was refitted without it.
+
+    Args:
+        learner: any fitting function.
+        data: real rows. A row's whole group is left out with it.
+        rows: indices or a mask; by default, all.
+        rng: a seed or Generator, for the fits.
+
+    Returns:
+        `len(rows)` x classes.
+    """
     seed = root_seed(rng)
 
     def without(out: Array) -> Model:
@@ -45,34 +50,20 @@ def leave_one_out(learner: Learner, data: Dataset, rows: Any = None, *, rng: Rng
     return _each(data, rows, without)
 
 
-def knn_leave_one_out(
-    data: Dataset, rows: Any = None, *, rng: Rng = None, **settings: Any
-) -> Array:
-    """One search, in which a row's own group has no vote."""
-    rows, group = _checked(data, rows), group_index(data)
-    data = as_trained(data)
-    model = fit_knn(data, **settings)
-    z = model.design(data.encoded)
-    # What each group contributes to each point; the last entry, for no contribution, stays 0.
-    pairs, pair = np.unique(group * np.int64(len(z)) + distinct_rows(z)[1], return_inverse=True)
-    own_votes = np.zeros((len(pairs) + 1, len(data.classes)))
-    np.add.at(own_votes, (pair, data.class_index), data.weights)
-    own_counts = np.bincount(pair, minlength=len(own_votes))
-    p = np.empty((len(rows), len(data.classes)))
-    for query, point, distance in ranked(model.points, z[rows], model.k + np.bincount(group).max()):
-        key = group[rows[query]] * np.int64(len(z)) + point
-        at = pairs.searchsorted(key)
-        at[pairs.take(at, mode="clip") != key] = -1
-        votes = np.maximum(model.votes[point] - own_votes[at], 0)
-        asked, shares = vote(query, distance, model.counts[point] - own_counts[at], votes, model.k)
-        p[asked] = shares
-    return p
-
-
 def naive_bayes_leave_one_out(
     data: Dataset, rows: Any = None, *, rng: Rng = None, **settings: Any
 ) -> Array:
-    """Subtract the row from the model's sums."""
+    """Naive Bayes's leave-one-out probabilities, by subtracting the row from the model's sums.
+
+    Args:
+        data: real rows. A row's whole group is left out with it.
+        rows: indices or a mask; by default, all.
+        rng: unused; every shortcut takes it.
+        settings: those of `fit_naive_bayes`.
+
+    Returns:
+        `len(rows)` x classes.
+    """
     data = as_trained(data)
     model = naive_bayes.fit_naive_bayes(data, **settings)
     scaling = model.centre, model.factor
@@ -80,7 +71,7 @@ def naive_bayes_leave_one_out(
 
     def without(out: Array) -> Model:
         rest = [whole - part for whole, part in zip(sums, naive_bayes.sums(data[out], *scaling))]
-        return naive_bayes.from_sums(rest, model.schema, *scaling, model.pseudo_count)
+        return replace(model, **estimate(rest, model.pseudo_count)._asdict())
 
     return _each(data, rows, without)
 
@@ -88,7 +79,17 @@ def naive_bayes_leave_one_out(
 def bayes_net_leave_one_out(
     data: Dataset, rows: Any = None, *, rng: Rng = None, **settings: Any
 ) -> Array:
-    """Subtract the row from the counts behind each table."""
+    """A network's leave-one-out probabilities, by subtracting the row from each table's counts.
+
+    Args:
+        data: real rows. A row's whole group is left out with it.
+        rows: indices or a mask; by default, all.
+        rng: unused; every shortcut takes it.
+        settings: those of `fit_bayes_net`.
+
+    Returns:
+        `len(rows)` x classes.
+    """
     data = as_trained(data)
     model = fit_bayes_net(data, **settings)
     learned, net = model.learned, model.network
@@ -107,15 +108,25 @@ def bayes_net_leave_one_out(
 def logistic_leave_one_out(
     data: Dataset, rows: Any = None, *, rng: Rng = None, **settings: Any
 ) -> Array:
-    """Resume Newton's method from the full fit."""
+    """Logistic leave-one-out probabilities, by resuming Newton's method from the full fit.
+
+    Args:
+        data: real rows. A row's whole group is left out with it.
+        rows: indices or a mask; by default, all.
+        rng: unused; every shortcut takes it.
+        settings: those of `fit_logistic`.
+
+    Returns:
+        `len(rows)` x classes.
+    """
     data = as_trained(data)
-    model = fit_logistic(data, **settings)
-    inputs, targets = with_ones(model.design(data.encoded)), present_classes(data)[1][1:]
+    model = logistic.fit_logistic(data, **settings)
+    solve, coefficients = logistic.solver(model.design, data, model.ridge)
+    full = solve(data.weights).theta
 
     def without(out: Array) -> Model:
-        weights = _without(data, out)
-        b, _ = logistic_regression(inputs, targets, weights, model.ridge, model.coefficients)
-        return replace(model, coefficients=b)
+        theta, _ = solve(_without(data, out), start=full)
+        return replace(model, coefficients=coefficients(theta))
 
     return _each(data, rows, without)
 
@@ -123,15 +134,25 @@ def logistic_leave_one_out(
 def svm_leave_one_out(
     data: Dataset, rows: Any = None, *, rng: Rng = None, **settings: Any
 ) -> Array:
-    """Solve again, from the full solution, only where a multiplier would break its new bound."""
-    rows, data = _checked(data, rows), as_trained(data)
+    """The SVM's leave-one-out probabilities, by solving again only for support vectors.
+
+    Args:
+        data: real rows. A row's whole group is left out with it.
+        rows: indices or a mask; by default, all.
+        rng: unused; every shortcut takes it.
+        settings: those of `fit_svm`.
+
+    Returns:
+        `len(rows)` x classes.
+    """
+    rows, data = checked_rows(data, rows), as_trained(data)
     model = fit_svm(data, **settings)
     merged, _, kind = merge_duplicates(data)
     signs = 2.0 * one_against_rest(present_classes(merged)[1]) - 1
     alphas = np.zeros(signs.shape)
     alphas[:, kind[model.support]] = np.abs(model.coefficients)
     how = {key: settings[key] for key in ("fast_start", "memory") if key in settings}
-    solve = solver(model.kernel, model.design(merged.encoded), model.tolerance, **how)
+    solve = solver(model.kernel, model.design.compact(merged.encoded), model.tolerance, **how)
     margins = model.margins(data.encoded[rows])
     for asked, out in _groups(data, rows):
         bounds = model.c * np.bincount(kind, _without(data, out))
@@ -142,8 +163,18 @@ def svm_leave_one_out(
 
 
 def mlp_leave_one_out(data: Dataset, rows: Any = None, *, rng: Rng, **settings: Any) -> Array:
-    """Train the networks as stacks, with one row's weight set to 0 in each."""
-    rows, data, seed = _checked(data, rows), as_trained(data), root_seed(rng)
+    """The MLP's leave-one-out probabilities, from stacks in which each network ignores one row.
+
+    Args:
+        data: real rows. A row's whole group is left out with it.
+        rows: indices or a mask; by default, all.
+        rng: a seed or Generator. All the networks start alike.
+        settings: those of `fit_mlp`.
+
+    Returns:
+        `len(rows)` x classes.
+    """
+    rows, data, seed = checked_rows(data, rows), as_trained(data), root_seed(rng)
     groups = _groups(data, rows)
     p = np.empty((len(rows), len(data.classes)))
     for at in range(0, len(groups), STACK):
@@ -155,7 +186,7 @@ def mlp_leave_one_out(data: Dataset, rows: Any = None, *, rng: Rng, **settings: 
 
 
 def _each(data: Dataset, rows: Any, without: Callable[[Array], Model]) -> Array:
-    rows = _checked(data, rows)
+    rows = checked_rows(data, rows)
     p = np.empty((len(rows), len(data.classes)))
     for asked, out in _groups(data, rows):
         p[asked] = held_out_proba(without(out), data[rows[asked]])
@@ -181,7 +212,8 @@ def _without(data: Dataset, out: Array) -> Array:
     return weights
 
 
-def _checked(data: Dataset, rows: Any) -> Array:
+def checked_rows(data: Dataset, rows: Any) -> Array:
+    """The indices of the rows to leave out, after refusing data that cannot be split."""
     check_real(data)
     if group_index(data).max() == 0:
         raise InputError("leaving one out needs at least two rows, in different groups")

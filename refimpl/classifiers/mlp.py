@@ -3,27 +3,38 @@
 It stops on training loss, never on accuracy, which an imbalanced table satisfies at once.
 """
 
-from collections.abc import Sequence
-from itertools import cycle
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import cycle, pairwise
+from typing import Any, ClassVar
 
 import numpy as np
 
+from ..algorithms.mlp import Batch, Network, forward, initial, progress, train
+from ..algorithms.one_hot import Matrix, OneHot, with_ones
+from ..algorithms.softmax import from_logits
 from ..data.align import as_trained
 from ..data.dataset import Dataset, check_dataset
 from ..data.design import Design, fit_design
 from ..data.schema import Schema
+from ..errors import check_count, check_number
 from ..randomness import Rng, generator
 from ..records import Array, record
-from .backprop import Layers, Training, forward, progress, train
-from .model import in_slabs, over_all_classes, present_classes
-from .softmax import from_logits, with_ones
+from .design_slabs import design_slabs, loss_and_errors
+from .logits import by_slabs, frugal, log_probabilities_of
+from .model import Check, over_all_classes, present_classes
 
 SETTLED = 0.02  # the most by which the last tenth of the epochs may still lower the loss
+PRECISION = np.float32  # of training: twice as quick as double, and finer than the batches' noise
 
 
 @record
 class Mlp:
     """Log odds against the first class: `bias + second @ tanh(first @ [1, design(row)])`."""
+
+    citation: ClassVar[str] = "Rumelhart, Hinton and Williams 1986; Kingma and Ba 2015"
 
     schema: Schema
     design: Design
@@ -35,17 +46,62 @@ class Mlp:
     loss_curve: Array
     converged: bool
 
-    @property
-    def layers(self) -> Layers:
-        return self.first[None], self.second[None], self.bias[None, :, None]
+    def logits(self, encoded: Array) -> Array:
+        """Rows x later present classes."""
+        net = Network(self.first.T, self.second.T, self.bias)
+
+        def logits(x: Matrix) -> Array:
+            return forward(net, frugal(with_ones(x)))[1]
+
+        return by_slabs(logits, self.design, encoded, units=len(self.first))
 
     def probabilities(self, encoded: Array) -> Array:
-        p = in_slabs(self._present_classes, encoded, max(self.first.shape))
-        return over_all_classes(p, self.present, self.schema)
+        return over_all_classes(from_logits(self.logits(encoded)).T, self.present, self.schema)
 
-    def _present_classes(self, encoded: Array) -> Array:
-        _, logits = forward(self.layers, with_ones(self.design(encoded)))
-        return from_logits(logits[0])
+    def log_probabilities(self, encoded: Array) -> Array:
+        return log_probabilities_of(self.logits(encoded), self.present, self.schema)
+
+    def describe(self) -> Iterator[str]:
+        curve = self.loss_curve
+        yield f"MLP of {len(self.first)} units; loss {curve[-1]:.4f} at epoch {len(curve)}."
+
+    def certify(self, x: Array, data: Dataset) -> Iterator[Check]:
+        w1, w2, total = self.first[:, 1:], self.second, data.weights.sum()
+        loss = self.ridge / 2 * ((w1**2).sum() + (w2**2).sum())
+        gradient = [self.ridge * w1, np.zeros(len(w1)), self.ridge * w2, np.zeros(len(w2))]
+        for z, part in design_slabs(self.design, x, data):
+            hidden = np.tanh(z @ w1.T + self.first[:, 0])
+            part_loss, errors = loss_and_errors(hidden @ w2.T + self.bias, self.present, part)
+            inner = errors @ w2 * (1 - hidden**2)
+            terms = inner.T @ z, inner.sum(axis=0), errors.T @ hidden, errors.sum(axis=0)
+            loss, gradient = loss + part_loss, [g + term for g, term in zip(gradient, terms)]
+        steepest = max(np.abs(g).max(initial=0) for g in gradient) / total
+        # The curve was measured while the parameters moved, so it lags by up to its recent changes.
+        last = self.loss_curve[-1]
+        play = 0.002 + 0.02 * last + 2 * np.ptp(self.loss_curve[-5:])
+        yield "the loss is the one recorded", bool(abs(loss / total - last) <= play)
+        yield "the gradient is small", bool(steepest < 0.05 + 3 * play)
+
+
+@record
+class Training:
+    """The settings of `fit_mlp`."""
+
+    hidden: int = 16
+    epochs: int = 50
+    batch: int | None = None
+    rate: float = 0.03
+    ridge: float = 1.0
+    patience: int = 10
+
+    def __post_init__(self) -> None:
+        for name in ("hidden", "epochs", "patience"):
+            check_count(name, getattr(self, name))
+        if self.batch is not None:
+            check_count("batch", self.batch)
+        check_number("hidden", self.hidden, most=10_000)
+        check_number("rate", self.rate, most=10)
+        check_number("ridge", self.ridge, zero=True)
 
 
 def fit_mlp(
@@ -59,7 +115,26 @@ def fit_mlp(
     patience: int = Training.patience,
     rng: Rng,
 ) -> Mlp:
-    """Train one network. `Training` explains the settings."""
+    """Train a network with one hidden layer, by backpropagation and Adam.
+
+    Args:
+        data: the training rows.
+        hidden: how many tanh units.
+        epochs: the most passes over the rows.
+        batch: rows in each step. By default a sixteenth of them, within 8 to 1,024.
+        rate: the first epoch's learning rate. It falls in a straight line to 0.
+        ridge: the penalty is `ridge / 2 * |connections|^2`, beside the summed loss.
+        patience: stop after this many epochs without a fall in the training loss.
+        rng: a seed or Generator, for the first weights and the order of the rows.
+
+    Returns:
+        The model, with its `loss_curve`.
+
+    >>> corners = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> model = ri.fit_mlp(ri.dataset(corners * 20, [0, 1, 1, 0] * 20), rng=0)
+    >>> ri.predict(model, corners).tolist()
+    [0, 1, 1, 0]
+    """
     training = Training(hidden, epochs, batch, rate, ridge, patience)
     check_dataset(data)
     return fit_mlp_stack([data], data.weights[None], rng, training)[0]
@@ -68,17 +143,62 @@ def fit_mlp(
 def fit_mlp_stack(
     tables: Sequence[Dataset], weights: Array, rng: Rng, training: Training
 ) -> list[Mlp]:
-    """One network for each row of `weights`, on one table or on equally shaped ones, one each."""
-    tables = [as_trained(data) for data in tables]
+    """One network for each row of `weights`.
+
+    Given one table, they all start alike. Given one each, equally shaped and without many levels,
+    they start apart.
+    """
+    rng, tables = generator(rng), [as_trained(data) for data in tables]
     designs, (present, targets) = list(map(fit_design, tables)), zip(*map(present_classes, tables))
-    inputs = np.array([with_ones(design(data.encoded)) for design, data in zip(designs, tables)])
-    layers, curves = train(inputs, np.array(targets)[:, 1:], weights, generator(rng), training)
+    inputs = [with_ones(d.compact(data.encoded), PRECISION) for d, data in zip(designs, tables)]
+    x = inputs[0] if len(inputs) == 1 else np.array(inputs)
+    y = np.array(targets)[:, 1:].mT  # tables x rows x logits
+    starts = [initial(x.shape[-1], training.hidden, own, rng) for own in y]
+    starts *= len(weights) // len(starts)
+    start = Network(*(np.array(layer, PRECISION) for layer in zip(*starts)))
+    totals = weights.sum(axis=1)
+    epochs = _epochs(x, y, weights / totals[:, None], training, rng)
+    net, curves = train(
+        start, epochs, (training.ridge / totals).astype(PRECISION), training.patience
+    )
+    layers = zip(net.w1.mT.astype(float), net.w2.mT.astype(float), net.b2[:, 0].astype(float))
     prepared = cycle(zip([data.schema for data in tables], designs, present))
     losses = [curve[~np.isnan(curve)] for curve in curves.T]
     return [
-        Mlp(*preparation, first, second, bias[:, 0], float(training.ridge), loss, _settled(loss))
-        for preparation, first, second, bias, loss in zip(prepared, *layers, losses)
+        Mlp(*preparation, first, second, bias, float(training.ridge), loss, _settled(loss))
+        for preparation, (first, second, bias), loss in zip(prepared, layers, losses)
     ]
+
+
+def _epochs(
+    x: Matrix, y: Array, shares: Array, training: Training, rng: np.random.Generator
+) -> Iterator[tuple[float, list[Batch]]]:
+    """Each epoch's learning rate, which falls so that noise dies out, and its shuffled batches."""
+    n = y.shape[1]
+    size = training.batch or min(max(8, -(-n // 16)), 1024)  # small tables need many steps too
+    count = -(-n // size)
+    # Rows are shuffled once into short runs, and later shuffles move whole runs, which is cheaper.
+    run = max(1, size // 64)
+    runs = np.resize(rng.permutation(n), (-(-n // run), run))
+    weights = (shares * count).take(runs.ravel(), axis=-1)[..., None].astype(PRECISION)
+    weights[:, n:] = 0  # the rows that fill up the last run
+    x, y = (_in_order(part, runs.ravel(), 1) for part in (x, y.astype(PRECISION)))
+    cuts = [slice(a, b) for a, b in pairwise(np.arange(count + 1) * runs.size // count)]
+    for epoch in range(training.epochs):
+        order = rng.permutation(len(runs))
+        xs, ys, ws = (_in_order(part, order, run) for part in (x, y, weights))
+        batches = [(xs[..., cut, :], ys[:, cut], ws[:, cut]) for cut in cuts]
+        yield training.rate * (1 - epoch / training.epochs), batches
+
+
+def _in_order(x: Any, order: Array, run: int) -> Any:
+    """[..., n, d], with its runs of rows in another order, and stored by column."""
+    if isinstance(x, OneHot):
+        numbers, codes = _in_order(x.numbers, order, run), _in_order(x.codes, order, run)
+        return replace(x, numbers=numbers, codes=codes)
+    *columns, n = x.mT.shape
+    runs = x.mT.reshape(*columns, n // run, run)
+    return runs.take(order, axis=-2).reshape(*columns, len(order) * run).mT
 
 
 def _settled(loss: Array) -> bool:

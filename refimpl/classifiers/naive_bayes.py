@@ -1,27 +1,35 @@
-"""Naive Bayes: in each class a Gaussian per numeric column and smoothed frequencies per category.
+"""Naive Bayes on a table's numeric and categorical columns."""
 
-A missing value drops out of the product. A variance is at least a fixed share of its own column's,
-so no column's units affect another's.
-"""
+from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
 
+from ..algorithms.naive_bayes import (
+    LEAST_VARIANCE,
+    Parameters,
+    estimate,
+    log_joint,
+    sufficient_statistics,
+)
+from ..algorithms.softmax import log_softmax, softmax
 from ..data.align import as_trained
 from ..data.dataset import Dataset, real_rows
-from ..data.design import FARTHEST, fit_scaling, is_tame, standardise
+from ..data.design import FARTHEST, fit_scaling, standardise
 from ..data.schema import Schema
 from ..data.values import slots
 from ..errors import check_number
 from ..randomness import Rng
 from ..records import Array, record
-from .softmax import softmax
-
-LEAST_VARIANCE = 1e-4
+from ..text import aligned
+from .model import Check
 
 
 @record
 class NaiveBayes:
     """Means and variances are in standard units: `(value - centre) * factor`."""
+
+    citation: ClassVar[str] = "John and Langley 1995"
 
     schema: Schema
     centre: Array
@@ -33,71 +41,87 @@ class NaiveBayes:
     pseudo_count: float
 
     def probabilities(self, encoded: Array) -> Array:
-        z, known = numeric_part(encoded, self.schema, self.centre, self.factor)
-        precision = 1 / self.variance
-        constant = np.log(precision) - self.mean**2 * precision
-        scores = (self.mean * precision) @ z.T
-        scores -= (precision / 2) @ np.square(z, out=z).T
-        scores += constant.sum(axis=1)[:, None] / 2 if known is None else constant @ known.T / 2
-        for table, j in zip(self.tables, np.flatnonzero(self.schema.categorical)):
-            logs = np.hstack([np.log(table), np.zeros((len(table), 1))])
-            scores += logs.take(slots(encoded[:, j], table.shape[1]), axis=1)
-        with np.errstate(divide="ignore"):
-            return softmax(scores + np.log(self.prior)[:, None]).T
+        return softmax(self._log_joint(encoded))
+
+    def log_probabilities(self, encoded: Array) -> Array:
+        return log_softmax(self._log_joint(encoded))
+
+    def _log_joint(self, encoded: Array) -> Array:
+        x, codes, _ = _inputs(encoded, self.schema, self.centre, self.factor)
+        return log_joint(Parameters(self.prior, self.mean, self.variance, self.tables), x, codes)
+
+    def describe(self) -> Iterator[str]:
+        numeric = [column for column in self.schema.columns if column.levels is None]
+        categorical = [column for column in self.schema.columns if column.levels is not None]
+        sd = np.divide(1, self.factor, out=np.zeros(len(self.factor)), where=self.factor > 0)
+        means, spreads = self.centre + self.mean * sd, np.sqrt(self.variance) * sd
+        rows = [["", *map(str, self.schema.classes)], ["prior", *(f"{p:.3f}" for p in self.prior)]]
+        for column, mean, spread in zip(numeric, means.T, spreads.T):
+            rows.append([column.name, *(f"{m:.4g} ({s:.3g})" for m, s in zip(mean, spread))])
+        for column, table in zip(categorical, self.tables):
+            for level, shares in zip(column.levels or (), table.T):
+                rows.append([f"{column.name} = {level}", *(f"{p:.3f}" for p in shares)])
+        yield "Naive Bayes. In each class, mean (SD) or the share of a level:"
+        yield aligned(rows)
+
+    def certify(self, x: Array, data: Dataset) -> Iterator[Check]:
+        yield (
+            "the prior is the class shares",
+            np.allclose(self.prior, data.totals / data.weights.sum()),
+        )
+        z = (x[:, ~data.categorical] - self.centre) * self.factor
+        moments_hold = True
+        for c, (mean, variance) in enumerate(zip(self.mean, self.variance)):
+            rows = data.rows_of(c)
+            deviations, weights = np.nan_to_num(z[rows] - mean), data.weights[rows]
+            n, squares = weights @ ~np.isnan(z[rows]), weights @ deviations**2
+            is_floor = (variance <= LEAST_VARIANCE) & (squares <= variance * n + 1e-9)
+            fits = np.isclose(squares, variance * n) | is_floor | (self.factor == 0)
+            moments_hold &= bool((fits & (np.abs(weights @ deviations) <= 1e-7 * (1 + n))).all())
+        yield "means and variances are the rows'", moments_hold
+        for codes, table in zip(x.T[data.categorical], self.tables):
+            known, counts = ~np.isnan(codes), np.full(table.shape, self.pseudo_count)
+            cells = data.class_index[known], codes[known].astype(int)
+            np.add.at(counts, cells, data.weights[known])
+            totals = counts.sum(axis=1, keepdims=True)
+            yield "tables equal the counts", np.allclose(table * totals, counts)
 
 
 def fit_naive_bayes(data: Dataset, *, pseudo_count: float = 1.0, rng: Rng = None) -> NaiveBayes:
-    """Fit, adding `pseudo_count` to the count of each level in each class."""
+    """Fit naive Bayes: a Gaussian for each numeric column, and frequencies for each category.
+
+    Args:
+        data: the training rows. A missing value drops out of the product.
+        pseudo_count: added to the count of each level in each class.
+        rng: unused; every learner takes it.
+
+    Returns:
+        The model.
+
+    >>> model = ri.fit_naive_bayes(ri.dataset([["cough"], ["cough"], ["none"]], [1, 1, 0]))
+    >>> ri.predict_proba(model, [["cough"]]).round(2).tolist()
+    [[0.18, 0.82]]
+    """
     check_number("pseudo_count", pseudo_count)
     data = as_trained(data)
-    centre, factor = fit_scaling(_numeric(real_rows(data).encoded, data.schema))
-    return from_sums(sums(data, centre, factor), data.schema, centre, factor, pseudo_count)
+    centre, factor = fit_scaling(real_rows(data).encoded[:, ~data.categorical])
+    parameters = estimate(sums(data, centre, factor), pseudo_count)
+    return NaiveBayes(data.schema, centre, factor, *parameters, float(pseudo_count))
 
 
 def sums(data: Dataset, centre: Array, factor: Array) -> list[Array]:
-    """All that the model needs from the rows. These add up, so a row can be taken out again."""
-    classes = len(data.classes)
-    member = (data.class_index == np.arange(classes)[:, None]) * data.weights
-    totals = member.sum(axis=1)
-    z, known = numeric_part(data.encoded, data.schema, centre, factor)
-    seen = np.outer(totals, np.ones(z.shape[1])) if known is None else member @ known
-    result = [totals, seen, member @ z, member @ np.square(z, out=z)]
-    for column, codes in zip(data.schema.columns, data.encoded.T):
-        if column.levels is not None:
-            size = len(column.levels)
-            cell = slots(codes, size) * classes + data.class_index
-            counts = np.bincount(cell, data.weights, (size + 1) * classes)
-            result.append(counts.reshape(size + 1, classes)[:size].T)
-    return result
+    """The sufficient statistics of some rows, under a scaling."""
+    inputs = _inputs(data.encoded, data.schema, centre, factor)
+    return sufficient_statistics(*inputs, data.class_index, data.weights, len(data.classes))
 
 
-def from_sums(
-    sums: list[Array], schema: Schema, centre: Array, factor: Array, pseudo_count: float
-) -> NaiveBayes:
-    """The model that those sums imply."""
-    totals, seen, first, second, *counts = sums
-    # A class with no value in a column takes the column's overall distribution.
-    has_values = seen > 1e-13
-    seen = np.where(has_values, seen, 1)
-    mean = np.where(has_values, first / seen, 0)
-    variance = np.where(has_values & (factor > 0), second / seen - mean**2, 1)
-    tables = tuple((n + pseudo_count) / (n + pseudo_count).sum(1, keepdims=True) for n in counts)
-    prior = np.maximum(totals, 0) / totals.sum()
-    variance = np.maximum(variance, LEAST_VARIANCE)
-    return NaiveBayes(schema, centre, factor, prior, mean, variance, tables, float(pseudo_count))
-
-
-def numeric_part(
+def _inputs(
     encoded: Array, schema: Schema, centre: Array, factor: Array
-) -> tuple[Array, Array | None]:
-    """Standardised numeric columns with 0 for missing, and which are known (None if all are)."""
-    z = standardise(_numeric(encoded, schema), centre, factor)
-    if is_tame(z):
-        return z, None
-    known = ~np.isnan(z)
-    return np.where(known, z.clip(-FARTHEST, FARTHEST), 0), known.astype(float)
-
-
-def _numeric(encoded: Array, schema: Schema) -> Array:
+) -> tuple[Array, Iterator[Array], list[int]]:
+    """The numbers in standard units, each category's codes, and how many levels each has."""
     categorical = schema.categorical
-    return encoded.T[~categorical].T if categorical.any() else encoded
+    x = encoded.T[~categorical].T
+    standardise(x, centre, factor, out=x).clip(-FARTHEST, FARTHEST, out=x)
+    columns = np.flatnonzero(categorical)
+    levels = [len(schema.columns[j].levels or ()) for j in columns]
+    return x, (slots(encoded[:, j], size) for j, size in zip(columns, levels)), levels

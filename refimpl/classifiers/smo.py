@@ -1,33 +1,14 @@
-"""Sequential minimal optimisation with second-order pair selection (Fan, Chen and Lin 2005).
-
-    maximise    sum(alpha) - 1/2 sum_ij alpha_i alpha_j y_i y_j K_ij
-    subject to  0 <= alpha_i <= bound_i  and  sum(y * alpha) = 0
-
-In terms of beta = y * alpha the gradient is y - K beta, and a step moves an amount from one beta
-to another, which keeps their sum. The gap is the steepest such move that the bounds allow.
-"""
+"""`algorithms/smo.py` for a caller's own kernel matrix, with its input checked."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, check_number
-from ..records import Array, record
-
-FLAT = 1e-12  # stands for the curvature along a pair that has none
-
-
-@record
-class Solution:
-    """The margin of a row x is `sum(multipliers * signs * K(rows, x)) + offset`."""
-
-    multipliers: Array
-    offset: float
-    gap: float  # the largest violation of the KKT conditions
-    margins: Array  # of the training rows
-    steps: int
-    converged: bool
+from ..algorithms import smo as algorithm
+from ..algorithms.smo import Solution, Step
+from ..errors import InputError, check_count, check_number
+from ..records import Array
 
 
 def smo(
@@ -40,68 +21,72 @@ def smo(
     diagonal: Array | None = None,
     tolerance: float = 1e-3,
     max_steps: int | None = None,
+    watch: Callable[[Step], object] | None = None,
 ) -> Solution:
-    """Solve for a kernel matrix, or a function that gives its row `i`, and signs of +1 and -1.
+    """Solve an SVM's dual problem by sequential minimal optimisation.
 
-    `start` is any feasible set of multipliers. `scores` (K @ (signs * start)) and the kernel's
-    `diagonal` are worked out from its rows unless they are given.
+    Args:
+        kernel: the kernel matrix, or a function that gives its row `i`.
+        signs: +1 or -1 for each row.
+        bounds: the largest multiplier, C: one number, or one for each row.
+        start: any feasible multipliers to begin from; by default, zeros.
+        scores: `kernel @ (signs * start)`, if it is at hand.
+        diagonal: the kernel's diagonal, if it is at hand.
+        tolerance: stop once no pair of rows violates the KKT conditions by more.
+        max_steps: stop after this many steps; by default 10,000 and 50 for each row.
+        watch: called after each step with its rows `i` and `j`, the `gap` before it and the
+            `multipliers` after it.
+
+    Returns:
+        The `multipliers`, `offset`, `gap`, training `margins`, `steps` and `converged`.
+
+    >>> x = np.array([0, 1, 2, 4])
+    >>> def show(step):
+    ...     print(step.i, step.j, step.gap, step.multipliers)
+    >>> ri.smo(np.outer(x, x), signs=[-1, 1, -1, 1], bounds=1, watch=show).offset
+    1 0 2.0 [1. 1. 0. 0.]
+    0 2 2.0 [0.5 1.  0.5 0. ]
+    3 2 2.0 [0.5 1.  1.  0.5]
+    0 3 2.0 [0.375 1.    1.    0.375]
+    -1.0
     """
     check_number("tolerance", tolerance)
     row = kernel if callable(kernel) else np.asarray(kernel, dtype=float).__getitem__
-    y, low, high, beta = _problem(signs, bounds, start)
+    y, C, alpha = _checked(signs, bounds, start)
+    if max_steps is None:
+        max_steps = step_limit(len(y))
+    check_count("max_steps", max_steps, least=0)
     if diagonal is None:
         diagonal = np.array([row(i)[i] for i in range(len(y))])
     if scores is None:
-        scores = sum((beta[i] * row(int(i)) for i in np.flatnonzero(beta)), np.zeros(len(y)))
-    gradient, half = y - scores, diagonal / 2
-    # Added to the gradient, these hide the rows that cannot rise, or cannot fall.
-    rises, falls = np.where(beta < high, 0, -np.inf), np.where(beta > low, 0, np.inf)
-    flat = np.full(len(y), FLAT)  # twice as quick to compare with as one number
-    limit = 10_000 + 50 * len(y) if max_steps is None else max_steps
-
-    for steps in range(limit + 1):
-        rising = gradient + rises
-        i = int(rising.argmax())
-        slope = rising[i] - (gradient + falls)
-        gap = slope[slope.argmax()]
-        if gap <= tolerance or steps == limit:
-            break
-        row_i = row(i)
-        curvature = np.maximum(half - row_i + half[i], flat)  # halved
-        j = int((slope * np.abs(slope) / curvature).argmax())
-        room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        move = min(slope[j] / curvature[j] / 2, room_i, room_j)
-        beta[i] = high[i] if move == room_i else beta[i] + move
-        beta[j] = low[j] if move == room_j else beta[j] - move
-        gradient -= move * (row_i - row(j))
-        for m in (i, j):
-            rises[m] = 0 if beta[m] < high[m] else -np.inf
-            falls[m] = 0 if beta[m] > low[m] else np.inf
-
-    offset = _offset(gradient, rises == 0, falls == 0)
-    margins = y - gradient + offset
-    return Solution(
-        np.abs(beta), offset, max(float(gap), 0), margins, steps, bool(gap <= tolerance)
+        terms = (y[i] * alpha[i] * row(i) for i in np.flatnonzero(alpha).tolist())
+        scores = sum(terms, np.zeros(len(y)))
+    return algorithm.smo(
+        row,
+        diagonal,
+        y,
+        C,
+        tolerance=tolerance,
+        max_steps=max_steps,
+        start=(alpha, scores),
+        watch=watch,
     )
 
 
-def _problem(signs: Any, bounds: Any, start: Array | None) -> tuple[Array, Array, Array, Array]:
-    """The signs, the least and greatest beta, and the first beta."""
+def step_limit(rows: int) -> int:
+    """Far more steps than a problem that can be solved takes."""
+    return 10_000 + 50 * rows
+
+
+def _checked(signs: Any, bounds: Any, start: Array | None) -> tuple[Array, Array, Array]:
     y = np.asarray(signs, dtype=float)
-    if y.ndim != 1 or not (np.abs(y) == 1).all():
+    if y.ndim != 1 or not len(y) or not (np.abs(y) == 1).all():
         raise InputError("signs must be +1 or -1, one for each row")
     if np.shape(bounds) not in ((), y.shape) or not (np.asarray(bounds) >= 0).all():
         raise InputError("bounds must be one number, or one for each row, of at least 0")
-    low, high = np.minimum(y * bounds, 0), np.maximum(y * bounds, 0)
-    beta = np.zeros(len(y)) if start is None else y * start
-    if not ((low <= beta) & (beta <= high)).all() or abs(beta.sum()) > 1e-8 * (high - low).max():
+    C = np.full(len(y), bounds, dtype=float)
+    alpha = np.zeros(len(y)) if start is None else np.asarray(start, dtype=float)
+    is_inside = alpha.shape == y.shape and ((alpha >= 0) & (alpha <= C)).all()
+    if not is_inside or abs(y @ alpha) > 1e-8 * C.max():
         raise InputError("start must lie within the bounds, with sum(signs * start) = 0")
-    return y, low, high, beta
-
-
-def _offset(gradient: Array, rises: Array, falls: Array) -> float:
-    """Free rows lie on the margin; without any, take the middle of what the others allow."""
-    if (free := rises & falls).any():
-        return float(gradient[free].mean())
-    ends = [pick(gradient[can]) for pick, can in ((np.max, rises), (np.min, falls)) if can.any()]
-    return float(np.mean(ends or [0.0]))
+    return y, C, alpha

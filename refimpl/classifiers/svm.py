@@ -4,28 +4,29 @@ A row's weight scales its bound. More than two classes get one machine each, aga
 Probabilities are Platt's sigmoid of the margin, fitted on the training margins with the weights.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache, partial
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 
-from ..data.align import as_trained, encode
+from ..algorithms.one_hot import Matrix, OneHot, dense
+from ..algorithms.smo import Solution, smo
+from ..data.align import as_trained
 from ..data.dataset import Dataset
 from ..data.design import Design, fit_design
 from ..data.duplicates import merge_duplicates
 from ..data.schema import Schema
-from ..errors import InputError, check_choice, check_count, check_number
-from ..limits import MEMORY
+from ..errors import check_choice, check_count, check_number
+from ..limits import MEMORY, slabs
 from ..randomness import Rng
 from ..records import Array, record
+from .certificates import design_matrix
+from .design_slabs import design_slabs
 from .kernels import Kernel
-from .model import over_all_classes, present_classes
+from .model import Check, over_all_classes, present_classes
 from .platt import apply_sigmoids, fit_platt, one_against_rest
-from .smo import Solution, smo
-from .svm_finish import ROUGH_GAPS, active_set_start
-from .svm_start import OFFSET_SCALE, newton_start
+from .smo import step_limit
 
 MAX_DEGREE = 10
 FEW_FEATURES = 200  # up to here, Newton steps are always cheap
@@ -38,12 +39,15 @@ Solver = Callable[[Array, Array, Array | None], Solution]
 class Svm:
     """A machine's margin is `coefficients @ kernel(vectors, design(row)) + offset`."""
 
+    citation: ClassVar[str] = "Cortes and Vapnik 1995; Platt 1999"
+    holds_rows: ClassVar[bool] = True
+
     schema: Schema
     design: Design
     present: Array  # the classes that had training rows
     kernel: Kernel
     support: Array  # the training row behind each vector; it stands for its duplicates too
-    vectors: Array
+    vectors: Array  # rows of the design matrix; none where there are `encoded_vectors`
     coefficients: Array  # machines x vectors: sign times multiplier
     offsets: Array
     sigmoids: Array  # machines x (intercept, slope)
@@ -52,15 +56,82 @@ class Svm:
     gap: float
     steps: int
     converged: bool
+    encoded_vectors: Array | None = None  # with many levels, the vectors keep their codes
+
+    def dense_vectors(self) -> Array:
+        """Vectors x design columns, however they are stored."""
+        return dense(self._vectors())
+
+    def _vectors(self) -> Matrix:
+        if self.encoded_vectors is None:
+            return self.vectors
+        return self.design.compact(self.encoded_vectors)
 
     def margins(self, encoded: Array) -> Array:
         """Machines x rows."""
-        scores = self.kernel.expansion(self.coefficients, self.vectors, self.design(encoded))
+        z = self.design.compact(encoded)
+        scores = self.kernel.expansion(self.coefficients, self._vectors(), z)
         return np.asarray(scores + self.offsets[:, None])
 
     def probabilities(self, encoded: Array) -> Array:
         p = apply_sigmoids(self.margins(encoded), self.sigmoids)
         return over_all_classes(p, self.present, self.schema)
+
+    def describe(self) -> Iterator[str]:
+        k = self.kernel
+        if k.degree:
+            form = f"({k.gamma:.3g} <a, b> + {k.coef0:g})^{k.degree}"
+        else:
+            form = f"exp(-{k.gamma:.3g} |a - b|^2)"
+        yield f"SVM with kernel {form}, c {self.c:g}, and {len(self.support):,} stored rows."
+
+    def check(self) -> None:
+        if self.kernel.degree > MAX_DEGREE:
+            raise ValueError("its kernel's degree is past the limit")
+
+    def certify(self, x: Array, data: Dataset) -> Iterator[Check]:
+        if self.support.max(initial=0) >= len(x):
+            are_rows = False
+        elif self.encoded_vectors is None:
+            are_rows = np.allclose(self.vectors, design_matrix(self.design, x[self.support]))
+        else:
+            are_rows = np.allclose(self.encoded_vectors, x[self.support], equal_nan=True)
+        yield "the vectors are training rows", are_rows
+        if not are_rows:
+            return
+        # A vector's bound is that of all the rows that it stands for.
+        rows = np.column_stack([np.fmin(x, np.inf) + 0.0, data.class_index])
+        distinct = np.unique(rows, axis=0, return_inverse=True)[1].ravel()
+        bounds = self.c * np.bincount(distinct, data.weights)[distinct[self.support]]
+        positives = self.present[len(self.present) - len(self.offsets) :]
+        machines = zip(positives, self.coefficients, self.offsets, self._plain_scores(x, data).T)
+        for c, beta, offset, scores in machines:
+            y = np.where(data.class_index == c, 1, -1)
+            alpha, slack = beta * y[self.support], 1 - y * (scores + offset)
+            is_inside = (alpha >= 0) & (alpha <= bounds * (1 + 1e-9))
+            yield "multipliers lie within their bounds", bool(is_inside.all())
+            yield "signed multipliers sum to 0", bool(abs(beta.sum()) <= 1e-7 * bounds.sum())
+            hinge = self.c * data.weights @ np.maximum(slack, 0)
+            gap = beta @ scores[self.support] + hinge - alpha.sum()
+            # Only a row within the tolerance of the margin adds to the gap, and at most that much.
+            near = data.weights @ (np.abs(slack) <= self.tolerance * 1.001)
+            allowed = self.c * (self.tolerance * near + 1e-7 * data.weights.sum())
+            yield "the duality gap is within the tolerance", bool(gap <= allowed)
+
+    def _plain_scores(self, x: Array, data: Dataset) -> Array:
+        """Rows x machines, from the kernel's definition and without `Kernel`'s code."""
+        k, scores = self.kernel, []
+        for z, _ in design_slabs(self.design, x, data):
+            scores.append(np.zeros((len(z), len(self.offsets))))
+            for part in slabs(len(self.support), max(z.shape), size=2**21):
+                v = design_matrix(self.design, x[self.support[part]])
+                if k.degree:
+                    block = (k.gamma * z @ v.T + k.coef0) ** k.degree
+                else:
+                    squared = (z**2).sum(axis=1)[:, None] - 2 * z @ v.T + (v**2).sum(axis=1)
+                    block = np.exp(-k.gamma * squared)
+                scores[-1] += block @ self.coefficients[:, part].T
+        return np.vstack(scores)
 
 
 def fit_svm(
@@ -76,14 +147,35 @@ def fit_svm(
     memory: int = MEMORY,
     rng: Rng = None,
 ) -> Svm:
-    """Fit with a "polynomial", "linear" or "rbf" kernel. `gamma` is 1 / columns by default."""
+    """Fit a support vector machine on standardised columns, by SMO.
+
+    Args:
+        data: the training rows.
+        kernel: "polynomial", `(gamma * <a, b> + coef0) ** degree`; "linear"; or "rbf",
+            `exp(-gamma * |a - b|^2)`.
+        degree: of the polynomial.
+        c: the cost of a unit of slack. A row's weight multiplies it.
+        gamma: by default 1 / columns, counting one for each level.
+        coef0: the polynomial's constant.
+        tolerance: the largest violation of the KKT conditions that is left.
+        fast_start: let Newton's method propose SMO's start where that pays. False is plain SMO.
+        memory: bytes for kernel rows. The fast start may take four times as much.
+        rng: unused; every learner takes it.
+
+    Returns:
+        The model. It holds its support vectors, which are training rows.
+
+    >>> model = ri.fit_svm(ri.dataset([[0], [1], [3], [4]], [0, 0, 1, 1]), kernel="linear", c=10)
+    >>> model.support.tolist(), ri.margins(model, [[1], [3]]).round(2).tolist()
+    ([1, 2], [-1.0, 1.0])
+    """
     check_number("c", c)
     check_count("memory", memory)
     data = as_trained(data)
     design = fit_design(data)
     function = _kernel(kernel, degree, 1 / len(design.source) if gamma is None else gamma, coef0)
     data, first, _ = merge_duplicates(data)
-    z = design(data.encoded)
+    z = design.compact(data.encoded)
     present, targets = present_classes(data)
     sides = one_against_rest(targets)
     signs = 2.0 * sides - 1
@@ -101,7 +193,7 @@ def fit_svm(
         present,
         function,
         support=first[used],
-        vectors=z[used],
+        vectors=dense(z[:0] if isinstance(z, OneHot) else z[used]),
         coefficients=coefficients[:, used],
         offsets=np.array([s.offset for s in solutions]),
         sigmoids=np.reshape(sigmoids, (-1, 2)),
@@ -110,15 +202,8 @@ def fit_svm(
         gap=max((s.gap for s in solutions), default=0.0),
         steps=sum(s.steps for s in solutions),
         converged=all(s.converged for s in solutions),
+        encoded_vectors=data.encoded[used] if isinstance(z, OneHot) else None,
     )
-
-
-def margins(model: Svm, x: Any) -> Array:
-    """Raw margins: one per row, positive towards the second class; or rows x classes."""
-    if not isinstance(model, Svm):
-        raise InputError(f"margins needs a model from fit_svm, not {type(model).__name__}")
-    values = model.margins(encode(x, model.schema))
-    return np.asarray(values[0]) if len(values) == 1 else values.T
 
 
 def _kernel(name: str, degree: int, gamma: float, coef0: float) -> Kernel:
@@ -133,39 +218,33 @@ def _kernel(name: str, degree: int, gamma: float, coef0: float) -> Kernel:
 
 
 def solver(
-    kernel: Kernel, z: Array, tolerance: float, *, fast_start: bool = True, memory: int = MEMORY
+    kernel: Kernel, z: Matrix, tolerance: float, *, fast_start: bool = True, memory: int = MEMORY
 ) -> Solver:
     """`solve(signs, bounds, multipliers of a similar problem or None)` for these rows."""
-    check_number("tolerance", tolerance)
-    left, right = kernel.left(z), kernel.right(z)
-    diagonal = kernel.of_products(np.einsum("ij,ji->i", left, right))
-    size = kernel.feature_count(z.shape[1])
-    can_start = fast_start and size <= min(MOST_FEATURES, 4 * memory / (8 * len(z)))
+    from ..fast.svm_start import OFFSET_SCALE, newton_start  # scoring does without it
 
-    @cache
-    def features() -> Array:
-        result = kernel.features(z)
-        result[0] = OFFSET_SCALE
-        return result
+    check_number("tolerance", tolerance)
+    against_all, size = kernel.against(z), kernel.feature_count(z.shape[1])
+    can_start = fast_start and size <= min(MOST_FEATURES, 4 * memory / (8 * len(z)))
 
     @lru_cache(maxsize=max(2, memory // (8 * len(z) + 256)))
     def row(i: int) -> Array:
-        return kernel.of_products(left[i] @ right)
+        return against_all(dense(z[i : i + 1]))[:, 0]
+
+    @cache
+    def features() -> Array:
+        result = kernel.features(dense(z))
+        result[0] = OFFSET_SCALE
+        return result
+
+    run = partial(smo, row, kernel.diagonal(z), tolerance=tolerance, max_steps=step_limit(len(z)))
 
     def solve(signs: Array, bounds: Array, near: Array | None) -> Solution:
-        run = partial(smo, row, signs, bounds, diagonal=diagonal)
-        # SMO's steps grow with the smaller class and its bounds, Newton's cost with the features.
         smaller = np.bincount(signs > 0, np.maximum(bounds, 1), 2).min()
         if can_start and (near is not None or size <= max(FEW_FEATURES, 2 * smaller)):
-            alpha, margins = newton_start(features(), signs, bounds, tolerance, near)
-            return run(start=alpha, scores=margins, tolerance=tolerance)
-        start, scores, steps = None, None, 0
-        for gap in [*(g for g in ROUGH_GAPS if fast_start and g > tolerance), tolerance]:
-            found = run(start=start, scores=scores, tolerance=gap)
-            steps += found.steps
-            if found.gap <= tolerance or not found.converged:
-                break
-            start, scores = active_set_start(kernel, z, diagonal, signs, bounds, found, memory)
-        return replace(found, steps=steps)
+            return run(
+                signs, bounds, start=newton_start(features(), signs, bounds, tolerance, near)
+            )
+        return run(signs, bounds)
 
     return solve

@@ -1,16 +1,16 @@
 """Scaling, one-hot encoding and imputation, learned from real rows and without weights."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 
+from ..algorithms.one_hot import Category, Matrix, OneHot
 from ..limits import check_size, slabs
 from ..records import Array, record
-from .dataset import Dataset, copy_by_column, real_rows
-from .values import largest
+from .dataset import Dataset, real_rows
+from .values import slots
 
 FARTHEST = 1e9  # standard deviations; beyond this, powers and sums would overflow
+FEW_LEVELS = 16  # up to here, a column for each level is as cheap as codes
+SPARE_COLUMNS = 100  # a design that adds no more than this to the table's columns is small
 
 
 @record
@@ -28,32 +28,65 @@ class Design:
     factor: Array  # 0 for a constant column
 
     def __call__(self, encoded: Array) -> Array:
-        z = standardise(_expand(encoded, self.source, self.level), self.centre, self.factor)
-        if not is_tame(z):
-            z[np.isnan(z)] = 0
-            z.clip(-FARTHEST, FARTHEST, out=z)
-        return z
+        """Rows x design columns."""
+        check_size(len(encoded), len(self.source), "with one column for each level, the table")
+        return self._columns(encoded, np.arange(len(self.source)))
+
+    @property
+    def has_many_levels(self) -> bool:
+        """Whether a column for each level would make the table much wider."""
+        return bool(len(self.source) > self.source[-1] + 1 + SPARE_COLUMNS)
+
+    def columns_of_each(self) -> list[Array]:
+        """The design columns of each encoded column."""
+        return np.split(np.arange(len(self.source)), np.flatnonzero(np.diff(self.source)) + 1)
+
+    def compact(self, encoded: Array, few_levels: int = FEW_LEVELS) -> Matrix:
+        """The same matrix, for products: if it has many levels, they stay codes."""
+        if not self.has_many_levels:
+            return self._columns(encoded, np.arange(len(self.source)))
+        widths = np.bincount(self.source)
+        stored = np.flatnonzero(widths[self.source] <= few_levels)
+        coded = np.flatnonzero(widths > few_levels)
+        codes = np.empty((len(encoded), len(coded)), dtype=np.intp, order="F")
+        categories = []
+        for k, (j, first) in enumerate(zip(coded, self.source.searchsorted(coded).tolist())):
+            codes[:, k] = slots(encoded[:, j], widths[j])
+            share, factor = (v[first : first + widths[j]] for v in (self.centre, self.factor))
+            categories.append(Category(first, (1 - share) * factor, -share * factor))
+        return OneHot(self._columns(encoded, stored), stored, codes, tuple(categories))
+
+    def _columns(self, encoded: Array, wanted: Array) -> Array:
+        source, level = self.source[wanted], self.level[wanted]
+        z: Array = encoded.T[source].T
+        missing = np.isnan(z)
+        for j in np.flatnonzero(level >= 0):
+            z[:, j] = z[:, j] == level[j]
+        standardise(z, self.centre[wanted], self.factor[wanted], out=z)
+        z[missing] = 0
+        return z.clip(-FARTHEST, FARTHEST, out=z)
 
 
 def fit_design(data: Dataset) -> Design:
     """Learn the design matrix of `data`."""
-    plan = []
-    for j, column in enumerate(data.schema.columns):
-        size = None if column.levels is None else len(column.levels)
-        codes = [-1] if size is None else range(size) if size > 2 else [1]
-        plan += [(j, code) for code in codes]
-    check_size(len(data), len(plan), "with one column for each level, the table")
-    source, level = np.array(plan).T.copy()
-    centre, factor = fit_scaling(_expand(real_rows(data).encoded, source, level))
+    encoded = real_rows(data).encoded
+    sizes = np.array([len(column.levels or ()) for column in data.schema.columns])
+    widths = np.where(sizes > 2, sizes, 1)
+    source = np.arange(len(sizes)).repeat(widths)
+    level = np.where(data.categorical, 1, -1)[source]
+    centre, factor = (values[source] for values in fit_scaling(encoded))
+    for j, first in zip(np.flatnonzero(sizes > 2), source.searchsorted(np.flatnonzero(sizes > 2))):
+        counts = np.bincount(slots(encoded[:, j], sizes[j]), minlength=sizes[j] + 1)[:-1]
+        own, share = slice(first, first + sizes[j]), counts / max(counts.sum(), 1)
+        level[own], centre[own], factor[own] = np.arange(sizes[j]), share, share * (1 - share)
     return Design(source, level, centre, np.where(level < 0, factor, factor > 0))
 
 
 def fit_scaling(values: Array) -> tuple[Array, Array]:
     """Each column's mean and 1 / standard deviation over its known values; 0 if it is constant."""
     centre, spread = np.empty((2, values.shape[1]))
-    with _by_column():
-        for part in slabs(values.shape[1], len(values)):
-            centre[part], spread[part] = _mean_and_spread(values[:, part])
+    for part in slabs(values.shape[1], len(values)):
+        centre[part], spread[part] = _mean_and_spread(values[:, part])
     # The mean of a constant column can be off by rounding, which is not spread.
     varies = spread > 1e-14 * np.abs(centre)
     return centre, np.divide(1, spread, out=np.zeros_like(spread), where=varies)
@@ -71,33 +104,9 @@ def _mean_and_spread(values: Array) -> tuple[Array, Array]:
     return mean, np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / count)
 
 
-def standardise(values: Array, centre: Array, factor: Array) -> Array:
-    """`(values - centre) * factor`."""
-    turned = None if values.flags.f_contiguous else copy_by_column(values)
-    with _by_column():
-        z: Array = np.subtract(values if turned is None else turned, centre, out=turned)
+def standardise(values: Array, centre: Array, factor: Array, out: Array | None = None) -> Array:
+    """`(values - centre) * factor`, stored by column."""
+    z: Array = np.subtract(values, centre, out=out, order="F")
+    with np.errstate(over="ignore"):
         z *= factor
     return z
-
-
-@contextmanager
-def _by_column() -> Iterator[None]:
-    """numpy would join short columns through a buffer, which takes longer than the arithmetic."""
-    with np.errstate(over="ignore"):  # leaving it restores the buffer's size too
-        np.setbufsize(256)
-        yield
-
-
-def is_tame(z: Array) -> bool:
-    """Whether standardised values are all known and within FARTHEST."""
-    return largest(z) <= FARTHEST
-
-
-def _expand(encoded: Array, source: Array, level: Array) -> Array:
-    if len(source) == encoded.shape[1]:
-        return encoded  # the code of two levels is its own indicator
-    columns = encoded.T[source]
-    for j in np.flatnonzero(np.bincount(source)[source] > 1):
-        # 1 - |sign| is 1 at the level and 0 elsewhere, and keeps NaN.
-        columns[j] = 1 - np.abs(np.sign(columns[j] - level[j]))
-    return columns.T

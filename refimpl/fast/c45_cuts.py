@@ -6,17 +6,16 @@ so it is worked out only where the class changes, and at the first and last cut 
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from ..data.discretise import information
-from ..records import Array, record
+from ..algorithms.arrays import Array
+from ..algorithms.c45_split import SLACK, least_on_a_side
+from ..algorithms.discretise import information
 
-SLACK = 1e-6  # weights and gains closer than this are equal
 
-
-@record
-class Batch:
+class Batch(NamedTuple):
     """The rows of some nodes, end to end. A row with a missing value can be in several."""
 
     rows: Array
@@ -28,8 +27,7 @@ class Batch:
     classes: int
 
 
-@record
-class Cuts:
+class Cuts(NamedTuple):
     """The best cut of each group. Each field ends in columns x nodes."""
 
     remaining: Array  # the information in its two sides; infinite if no cut is allowed
@@ -50,7 +48,7 @@ def ranks_of(values: Array) -> Array:
 
 
 def best_cuts(ranks: Array, batch: Batch, least: float) -> Cuts:
-    """Each side of a cut needs `least` weight, and a tenth of the mean class's, up to 25."""
+    """For columns of `ranks`, and every node of the batch."""
     # Weights are counted in whole tiny units: such running sums are exact, and far quicker.
     unit = 2.0 ** (math.frexp(batch.totals.sum() * len(ranks))[1] - 61)
     order, edges, running = _lay_out(ranks, batch, unit)
@@ -60,8 +58,7 @@ def best_cuts(ranks: Array, batch: Batch, least: float) -> Cuts:
     before, after = running.take(edges.take(first), axis=1), running.take(edges.take(end), axis=1)
     size = running.sum(axis=0).take(edges)
     start, stop = size.take(first), size.take(end)
-    share = np.minimum((stop - start) * (0.1 * unit / batch.classes), 25)
-    need = ((np.maximum(least, share) - SLACK) / unit).astype(np.int64)
+    need = (least_on_a_side((stop - start) * unit, batch.classes, least) / unit).astype(np.int64)
     allowed = size.searchsorted([start + need, stop - need + 1])
     low, high = np.minimum(np.maximum(allowed, first + 1), end)
 

@@ -13,7 +13,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..records import Array
+from ..algorithms.arrays import Array
+from ..algorithms.smo import index_sets
 
 OFFSET_SCALE = 10.0  # the constant feature; the larger, the less a step in the offset is damped
 MAX_ROUNDS, MAX_STEPS = 30, 40
@@ -121,6 +122,5 @@ def _balanced(alpha: Array, signs: Array, bounds: Array) -> Array:
 
 
 def _gap(alpha: Array, signs: Array, bounds: Array, scores: Array) -> float:
-    gradient, below, above = signs - scores, alpha < bounds, alpha > 0
-    rises, falls = np.where(signs > 0, below, above), np.where(signs > 0, above, below)
-    return float(np.where(rises, gradient, -np.inf).max() - np.where(falls, gradient, np.inf).min())
+    F, (I_up, I_low) = signs - scores, index_sets(alpha, signs, bounds)
+    return float(F.max(where=I_up, initial=-np.inf) - F.min(where=I_low, initial=np.inf))

@@ -1,0 +1,96 @@
+"""The SVM's dual problem, by sequential minimal optimisation (Platt 1998; Fan, Chen and Lin 2005).
+
+    maximise    sum(alpha) - 1/2 sum_ij alpha_i alpha_j y_i y_j K_ij
+    subject to  0 <= alpha_i <= C_i  and  sum(y * alpha) = 0
+
+The symbols are libsvm's. F = y - K @ (y * alpha) is the gain from raising each y * alpha. The rows
+of I_up have room to raise it, and those of I_low to lower it. A step raises it at a row i of I_up
+and lowers it as much at a row j of I_low, which keeps the sum. That gains while F_i > F_j, so
+alpha is optimal once the *gap*, max F over I_up less min F over I_low, is gone.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Array
+
+TAU = 1e-12  # stands for the curvature along a pair that has none
+
+
+class Step(NamedTuple):
+    i: int
+    j: int
+    gap: float  # before the step
+    multipliers: Array  # after it
+
+
+class Solution(NamedTuple):
+    """The margin of a row x is `sum(multipliers * y * K(rows, x)) + offset`."""
+
+    multipliers: Array
+    offset: float
+    gap: float  # the largest violation of the KKT conditions
+    margins: Array  # of the training rows
+    steps: int
+    converged: bool
+
+
+def smo(
+    K: Callable[[int], Array],
+    diagonal: Array,
+    y: Array,
+    C: Array,
+    *,
+    tolerance: float,
+    max_steps: int,
+    start: tuple[Array, Array] | None = None,
+    watch: Callable[[Step], object] | None = None,
+) -> Solution:
+    """Solve for signs `y` of +1 and -1. `K(i)` is row i of the kernel matrix.
+
+    `start` is a feasible alpha with its scores, K @ (y * alpha). `watch` is called after each step.
+    """
+    alpha, scores = (np.zeros(len(y)), 0) if start is None else (start[0].copy(), start[1])
+    F = y - scores
+    I_up, I_low = index_sets(alpha, y, C)
+
+    for steps in range(max_steps + 1):
+        F_up = np.where(I_up, F, -np.inf)
+        i = int(F_up.argmax())
+        b = F_up[i] - np.where(I_low, F, np.inf)  # the slope along each pair (i, j)
+        gap = float(b[b.argmax()])
+        if gap <= tolerance or steps == max_steps:
+            break
+        K_i = K(i)
+        a = np.maximum(diagonal[i] + diagonal - 2 * K_i, TAU)  # the curvature along each pair
+        j = int((b * np.abs(b) / a).argmax())  # the largest gain, b^2 / 2a, where b > 0
+
+        bound_i, bound_j = C[i] if y[i] > 0 else 0, 0 if y[j] > 0 else C[j]  # where each is heading
+        room_i, room_j = abs(bound_i - alpha[i]), abs(bound_j - alpha[j])
+        delta = min(b[j] / a[j], room_i, room_j)
+        alpha[i] = bound_i if delta == room_i else alpha[i] + y[i] * delta
+        alpha[j] = bound_j if delta == room_j else alpha[j] - y[j] * delta
+        F -= delta * (K_i - K(j))
+        I_up[i], I_low[i] = alpha[i] != bound_i, True
+        I_up[j], I_low[j] = True, alpha[j] != bound_j
+        if watch:
+            watch(Step(i, j, gap, alpha.copy()))
+
+    offset = _offset(F, I_up, I_low)
+    return Solution(alpha, offset, max(gap, 0), y - F + offset, steps, gap <= tolerance)
+
+
+def index_sets(alpha: Array, y: Array, C: Array) -> tuple[Array, Array]:
+    """I_up and I_low, as masks."""
+    below_bound, above_zero = alpha < C, alpha > 0
+    return np.where(y > 0, below_bound, above_zero), np.where(y > 0, above_zero, below_bound)
+
+
+def _offset(F: Array, I_up: Array, I_low: Array) -> float:
+    """Free rows lie on the margin; without any, take the middle of what the others allow."""
+    if (free := I_up & I_low).any():
+        return float(F[free].mean())
+    ends = [pick(F[rows]) for pick, rows in ((np.max, I_up), (np.min, I_low)) if rows.any()]
+    return float(np.mean(ends or [0.0]))
