@@ -19,7 +19,9 @@ _NAMES = {
     "bayesnet.sampling": "forward_sample sample_given",
     "benchmarking": "Benchmark benchmark",
     "classifiers.bayes_net": "fit_bayes_net",
+    "classifiers.boosting": "fit_boosting",
     "classifiers.c45": "fit_c45",
+    "classifiers.forest": "fit_forest",
     "classifiers.indicators": "with_indicators",
     "classifiers.knn": "fit_knn",
     "classifiers.knn_leave_one_out": "knn_leave_one_out",
@@ -75,6 +77,7 @@ _NAMES = {
         "all_knn edited_nearest_neighbours neighbourhood_cleaning "
         "repeated_edited_nearest_neighbours"
     ),
+    "samplers.ensembles": "boosted",
     "samplers.generative": "generative_oversample",
     "samplers.hardness": "instance_hardness",
     "samplers.ipf": "partition_filter",

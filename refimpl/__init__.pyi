@@ -10,7 +10,9 @@ from .bayesnet.network import Network as Network, network as network, to_dot as 
 from .bayesnet.sampling import forward_sample as forward_sample, sample_given as sample_given
 from .benchmarking import Benchmark as Benchmark, benchmark as benchmark
 from .classifiers.bayes_net import fit_bayes_net as fit_bayes_net
+from .classifiers.boosting import fit_boosting as fit_boosting
 from .classifiers.c45 import fit_c45 as fit_c45
+from .classifiers.forest import fit_forest as fit_forest
 from .classifiers.indicators import with_indicators as with_indicators
 from .classifiers.knn import fit_knn as fit_knn
 from .classifiers.knn_leave_one_out import knn_leave_one_out as knn_leave_one_out
@@ -111,6 +113,7 @@ from .samplers.editing import (
     neighbourhood_cleaning as neighbourhood_cleaning,
     repeated_edited_nearest_neighbours as repeated_edited_nearest_neighbours,
 )
+from .samplers.ensembles import boosted as boosted
 from .samplers.generative import generative_oversample as generative_oversample
 from .samplers.hardness import instance_hardness as instance_hardness
 from .samplers.ipf import partition_filter as partition_filter
