@@ -20,6 +20,7 @@ from ..records import Array, record
 
 if TYPE_CHECKING:
     from ..bayesnet.knowledge import Knowledge
+    from ..c.program import Program
     from ..randomness import Rng
     from .model import Check
 
@@ -78,6 +79,12 @@ class BayesNet:
             expected = table * counts.sum(axis=-1, keepdims=True)
             holds = np.allclose(expected, counts, rtol=1e-9, atol=1e-12)
             yield f"the table of {name!r} equals the counts", holds
+
+    def c_form(self, c: Program) -> str:
+        from ..c.network import network_form
+
+        missing = np.full((1, len(self.schema.columns)), np.nan)
+        return network_form(c, self.learned, self.probabilities(missing)[0])
 
 
 def fit_bayes_net(
