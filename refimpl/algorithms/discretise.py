@@ -77,6 +77,27 @@ def mdl_accepts(s1: Array, s2: Array) -> Array:
     return np.asarray(gain > (np.log2(n - 1) + delta) / n)
 
 
+def values_in_bins(values: Array, edges: Array, bins: Array, u: Array) -> Array:
+    """Turn bins back into numbers that follow the distribution of `values` within each bin.
+
+    Args:
+        values: one column.
+        edges: of its bins.
+        bins: the bin of each number to be made.
+        u: for each, a quantile from 0 to 1 among the values in that bin.
+
+    Returns:
+        The numbers, interpolated between neighbouring values; NaN where a bin holds none.
+    """
+    ordered = np.sort(values[~np.isnan(values)])
+    bounds = np.array([0, *ordered.searchsorted(edges, "right"), len(ordered)])
+    first, end = bounds.take(bins, mode="clip"), bounds.take(bins + 1, mode="clip")
+    if len(ordered) == 0:
+        return np.full(len(bins), np.nan)
+    place = np.clip(first + u * (end - first) - 0.5, first, end - 1)
+    return np.where(first < end, np.interp(place, np.arange(len(ordered)), ordered), np.nan)
+
+
 def information(counts: Array) -> Array:
     """Entropy in bits times the total count, from counts with the classes along the first axis."""
     return np.asarray(x_log_x(counts.sum(axis=0)) - x_log_x(counts).sum(axis=0))

@@ -20,6 +20,7 @@ from .network import Network
 from .tables import all_counts as all_counts, expert_counts, expert_states, normalise
 
 MISSING = "(missing)"
+MANY_LEVELS = 10
 
 
 def learn_network(
@@ -31,12 +32,14 @@ def learn_network(
     bins: int | Callable[[Dataset], Edges] | None,
     knowledge: Knowledge | None,
     missing_state: bool = False,
+    share_prior: bool = False,
 ) -> Learned:
     """Learn with the class first, unless knowledge puts its causes before it.
 
     `bins` is as in `fit_edges`, or a function that gives the edges. With `naive` the class starts
     as a parent of every later variable. With `missing_state`, a column with missing values gets a
-    last state for them, unless the expert's network covers it.
+    last state for them, unless the expert's network covers it. With `share_prior`, the table of
+    learned bins or of many levels spreads one pseudo-count over all its cells (a BDeu prior).
     """
     check_number("pseudo_count", pseudo_count)
     target = data.schema.target_column
@@ -60,13 +63,19 @@ def learn_network(
 
     found = _find_arcs(codes, sizes, node, node[target], known, max_parents, naive)
 
+    counts = all_counts(codes, data.weights, found.parents, sizes, names)
     priors = [np.full((), float(pseudo_count))] * len(names)
+    if share_prior:
+        given = dict(known.edges)
+        for v, j in enumerate(columns):
+            learned_bins = everything[j].levels is None and names[v] not in given
+            if learned_bins or sizes[v] > MANY_LEVELS:
+                priors[v] = np.full((), pseudo_count / counts[v].size)
     if expert:
         numeric = {c.name: c.levels is None for c in everything}
         picks = {n: expert_states(expert, n, states[v], numeric[n]) for n, v in experts.items()}
         for name, v in experts.items():
             priors[v] = expert_counts(expert, name, picks, known.sample_size)
-    counts = all_counts(codes, data.weights, found.parents, sizes, names)
     tables = tuple(normalise(n + prior) for n, prior in zip(counts, priors))
     net = Network(tuple(names), tuple(states), found.parents, tables)
     return Learned(net, columns, edges, found, tuple(priors))
