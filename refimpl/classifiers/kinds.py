@@ -48,6 +48,28 @@ CLASSIFIERS = {
         "classifiers.knn:fit_knn",
         "classifiers.knn_leave_one_out:knn_leave_one_out",
     ),
+    "forest": Kind("classifiers.forest:Forest", "classifiers.forest:fit_forest"),
+    "boosting": Kind("classifiers.boosting:Boosting", "classifiers.boosting:fit_boosting"),
+    "balanced-forest": Kind(
+        "classifiers.forest:Forest",
+        "classifiers.forest:fit_balanced_forest",
+        citation="Chen, Liaw and Breiman 2004",
+    ),
+    "easy-ensemble": Kind(
+        "classifiers.bagged:Bagged",
+        "samplers.ensembles:fit_easy_ensemble",
+        citation="Liu, Wu and Zhou 2009",
+    ),
+    "rusboost": Kind(
+        "classifiers.boosted:Boosted",
+        "samplers.ensembles:fit_rusboost",
+        citation="Seiffert et al. 2010",
+    ),
+    "smoteboost": Kind(
+        "classifiers.boosted:Boosted",
+        "samplers.ensembles:fit_smoteboost",
+        citation="Chawla et al. 2003",
+    ),
 }
 
 WRAPPERS = (
