@@ -11,7 +11,7 @@ from .arrays import Array
 from .gini import Cutter, Nodes, best_cuts, best_split, random_cuts
 from .trees import Level, Trees, assemble
 
-AT_ONCE = 2**18  # rows x tries in the trees that grow together
+AT_ONCE = 2**20  # rows x tries in the trees that grow together
 
 
 def forest(

@@ -42,12 +42,12 @@ def grow(
     shift = rng.integers(width, size=len(features))
     shape = len(features), bins + 1  # of one node's histogram
     first_code = np.arange(len(features)) * (bins + 1) * width + shift
-    cell = (codes[features].take(rows, axis=1) + first_code[:, None]) // width  # features x rows
-    g_and_h = np.tile(np.concatenate([g, h]), len(features))  # one for each cell
+    cell = (codes[features].take(rows, axis=1).T + first_code).ravel() // width  # row by row
+    g_and_h = np.concatenate([g, h]).repeat(len(features), axis=1)  # one for each cell
     place, nodes, levels = np.zeros(codes.shape[1], np.uint8), np.zeros(1, np.uint8), []
     for at in range(depth):
         size = shape[0] * shape[1]
-        index = (cell + place.take(rows).astype(np.intp) * size).ravel()
+        index = cell + (place.take(rows).astype(np.intp) * size).repeat(len(features))
         sums = np.array([np.bincount(index, v, 2**at * size) for v in g_and_h])
         gains = split_gains(sums.reshape(2, len(g), -1, *shape).take(nodes, axis=2), penalty)
         best, gain = gains.argmax(axis=1), gains.max(axis=1)

@@ -34,10 +34,10 @@ class Level(NamedTuple):
 
 def assemble(grown: Sequence[Sequence[Level]]) -> Trees:
     """Number the nodes of several lists of levels. Each list starts with its trees' roots."""
-    levels = [level for levels in grown for level in levels]
-    is_split, feature, cut, gain, value = map(np.concatenate, zip(*levels))
+    every = [level for levels in grown for level in levels]
+    is_split, feature, cut, gain, value = map(np.concatenate, zip(*every))
     number = np.where(is_split, np.cumsum(is_split) - 1, -np.cumsum(~is_split))
-    numbers = iter(np.split(number, np.cumsum([len(level.is_split) for level in levels])))
+    numbers = iter(np.split(number, np.cumsum([len(level.is_split) for level in every])))
     root, child = [], [np.empty((0, 2), dtype=number.dtype)]
     for levels in grown:
         root.append(next(numbers))

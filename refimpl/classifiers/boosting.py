@@ -97,7 +97,7 @@ def fit_boosting(
     True
     """
     from ..algorithms.boosting import boosting
-    from .features import features_of, splits_of
+    from .features import features_of, real_count, splits_of
 
     for name, count, least in (("rounds", rounds, 1), ("depth", depth, 1), ("bins", bins, 2)):
         check_count(name, count, least)
@@ -109,7 +109,7 @@ def fit_boosting(
     check_number("ridge", ridge)
     data = as_trained(data)
     features, present = features_of(data), np.flatnonzero(data.counts)
-    d = len(features.source)
+    d, real = len(features.source), real_count(data)
     start, grown = boosting(
         features.bins.codes,
         np.searchsorted(present, data.class_index),
@@ -120,7 +120,7 @@ def fit_boosting(
         ridge=ridge,
         bins=bins,
         tries=tries or max(5, round(min(d / 2, 4 * d**0.5))),
-        draws=draws or min(len(data) / 2, 30 * len(data) ** 0.5),
+        draws=draws or min(real / 2, 30 * real**0.5),
         rng=generator(rng),
     )
     value = grown.value

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..algorithms.bins import Bins, bin_features, rank_levels
 from ..algorithms.trees import Trees
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, real_rows
 from ..data.folds import group_index
 from ..data.values import slots
 from ..randomness import stream
@@ -28,6 +28,11 @@ class Features:
     ranks: tuple[Array | None, ...]  # as in `Ensemble`
 
 
+def real_count(data: Dataset) -> int:
+    """The size that defaults go by. Copied and synthetic rows hold no more to learn."""
+    return len(real_rows(data))
+
+
 def ranked(data: Dataset) -> tuple[Array, tuple[Array | None, ...]]:
     """Columns x rows, with ranks for the levels where there are over two; and those ranks."""
     x, fold = np.array(data.encoded.T, order="C"), None
@@ -49,8 +54,8 @@ def features_of(data: Dataset) -> Features:
     """Rank and bin the columns of rows that are `as_trained`, leaving out constant ones."""
     x, ranks = ranked(data)
     is_missing = np.isnan(x)
-    gappy = is_missing.any(axis=1) & ~is_missing.all(axis=1)
-    whole, gappy = np.flatnonzero(x.min(axis=1) < x.max(axis=1)), np.flatnonzero(gappy)
+    whole = np.flatnonzero(x.min(axis=1) < x.max(axis=1))
+    gappy = np.flatnonzero(is_missing.any(axis=1) & ~is_missing.all(axis=1))
     source = np.concatenate([whole, gappy, gappy])
     if len(source) == 0:
         return Features(bin_features(np.zeros_like(x[:1])), np.zeros(1, int), np.zeros(1), ranks)

@@ -89,7 +89,7 @@ def fit_forest(
     'FTI'
     """
     from ..algorithms.forest import forest
-    from .features import features_of, splits_of
+    from .features import features_of, real_count, splits_of
 
     check_count("trees", trees)
     check_choice("method", method, METHODS)
@@ -99,7 +99,7 @@ def fit_forest(
     data = as_trained(data)
     features, present = features_of(data), np.flatnonzero(data.counts)
     counts, totals = data.counts[present], data.totals
-    drawn = np.minimum(counts, draws or round(15 * len(data) ** 0.5))
+    drawn = np.minimum(counts, draws or round(15 * real_count(data) ** 0.5))
     if balanced:
         drawn = np.full(len(present), drawn.min())
         totals[present] /= counts
