@@ -6,7 +6,8 @@ HELPERS = {
 /* Which of `count` levels a value is; -1 if it is missing or none of them. */
 static int level_of(real value, int count)
 {
-    return value >= 0 && value < (real)count && (real)(int)value == value ? (int)value : -1;
+    int level = fabs(value) < FARTHEST ? (int)value : -1;
+    return level >= 0 && level < count && (real)level == value ? level : -1;
 }""",
     "within": """
 /* The nearest number from -most to most. */
@@ -33,7 +34,8 @@ static void normalise(real *p, int count)
 {
     real total = 0;
     for (int k = 0; k < count; k++) total += p[k];
-    for (int k = 0; k < count; k++) p[k] /= total;
+    real scale = 1 / total;
+    for (int k = 0; k < count; k++) p[k] *= scale;
 }""",
     "softmax": """
 /* From scores to probabilities, in place. */

@@ -72,7 +72,7 @@ def network_form(c: Program, learned: Any, prior: Array) -> str:
         column=np.array(learned.columns),
         states=np.array(net.sizes, dtype=np.int16),
         edges_at=np.where([own is None for own in edges], -1, c.starts(cuts)[:-1]),
-        edges=np.concatenate(cuts),
+        edges=c.thresholds(np.concatenate(cuts)),
         log_table=log_table,
         start=np.append(c.starts(net.tables)[:-1], np.cumsum([0, *sizes[:-1]])),
         scope_at=c.starts(scopes),

@@ -84,24 +84,21 @@ class Program:
             code=np.concatenate(codes),
         )
 
-    def mean(self, schema: Schema, models: Sequence[Any], about: str) -> str:
-        """Write the mean of several models' probabilities."""
-        classes = len(schema.classes)
+    def mean(self, schema: Schema, models: Sequence[Any], weights: Array) -> str:
+        """Write the weighted mean of several models' probabilities."""
+        classes, names = len(schema.classes), [self.inner(schema, model) for model in models]
+        members = initialiser("static void (*const member[])(const real *, real *)", names)
         body = f"""
             real each[{classes}];
             for (int k = 0; k < {classes}; k++) p[k] = 0;
             for (int m = 0; m < {len(models)}; m++) {{
                 member[m](x, each);
-                for (int k = 0; k < {classes}; k++) p[k] += each[k];
+                for (int k = 0; k < {classes}; k++) p[k] += vote[m] * each[k];
             }}
-            for (int k = 0; k < {classes}; k++) p[k] /= {len(models)};
+            normalise(p, {classes});
         """
-        return self.function("mean", about, self.members(schema, models) + dedent(body))
-
-    def members(self, schema: Schema, models: Sequence[Any]) -> str:
-        """The declaration of `member`, an array of the models' functions."""
-        names = [self.inner(schema, model) for model in models]
-        return initialiser("static void (*const member[])(const real *, real *)", names)
+        about = "The mean of the members' probabilities, weighted by their votes."
+        return self.function("mean", about, members + dedent(body), vote=weights)
 
     def linear(self, schema: Schema, design: Design, weights: Array) -> str:
         """A function that gives `weights @ (1, design(row))`: an output for each row of it."""
@@ -190,6 +187,20 @@ class Program:
     def _name(self, stem: str) -> str:
         self.stems[stem] += 1
         return f"{stem}_{self.stems[stem]}"
+
+    def thresholds(self, values: Array) -> Array:
+        """Thresholds for `value > threshold`, in this program's precision.
+
+        A midpoint such as (0.1 + 0.7) / 2 comes out a hair under the measurement 0.4, and single
+        precision rounds both to one number. The next lower one keeps 0.4 on its side.
+        """
+        if not self.single:
+            return values
+        with np.errstate(over="ignore"):
+            rounded = values.astype(np.float32)
+        excess = rounded.astype(str).astype(float) - values  # of the nearest short decimal
+        is_under = (excess > 0) & (excess < 1e-14 * np.abs(values))
+        return np.where(is_under, np.nextafter(rounded, -np.inf), rounded).astype(float)
 
     @staticmethod
     def levels(schema: Schema) -> Array:

@@ -52,4 +52,4 @@ class Bagged:
         yield "the prior is the mean of the bags' priors", np.allclose(self.prior, mean)
 
     def c_form(self, c: Program) -> str:
-        return c.mean(self.schema, self.models, "Bagging: the mean of the bags' probabilities.")
+        return c.mean(self.schema, self.models, np.ones(len(self.models)))
