@@ -178,11 +178,15 @@ class Program:
 
     def _table(self, stem: str, values: Array) -> str:
         if (key := (values.dtype.str, values.tobytes())) not in self.tables:
+            self.check_room(values.size)
             self.numbers += values.size
-            if self.numbers > MAX_NUMBERS:
-                raise InputError(f"the model's C tables would pass {MAX_NUMBERS:,} numbers")
             self.tables[key] = self._name(stem), values.ravel()
         return self.tables[key][0]
+
+    def check_room(self, count: int) -> None:
+        """Refuse a table of so many numbers, if it would take the program past its limit."""
+        if self.numbers + count > MAX_NUMBERS:
+            raise InputError(f"the model's C tables would pass {MAX_NUMBERS:,} numbers")
 
     def _name(self, stem: str) -> str:
         self.stems[stem] += 1

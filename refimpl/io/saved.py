@@ -126,13 +126,6 @@ def _try_out(model: Any) -> None:
             raise TypeError("it holds no model")
         if hasattr(part, "check"):
             part.check()
-        elif (
-            type(part).__name__ == "Tree"
-            and (part.first_child <= np.arange(len(part.column)))[part.branches > 0].any()
-        ):
-            raise ValueError("its nodes form a loop")
-        elif type(part).__name__ == "Svm" and part.kernel.degree > 10:
-            raise ValueError("its kernel's degree is past the limit")
     with np.errstate(all="ignore"):
         p = model.probabilities(np.full((1, len(model.schema.names)), np.nan))
     if p.shape != (1, len(model.schema.classes)) or not abs(p.sum() - 1) < 1e-6:
