@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..classifiers.model import Learner
-from ..data.dataset import Dataset
-from ..errors import listing
+from ..data.dataset import Dataset, check_real
+from ..errors import check_number, listing
+from ..metrics.catalogue import Metric, find_metric
 from ..randomness import Rng
 from ..records import Array, record
 from ..samplers.resampled import Sampler
 from .columns import GIVES_AWAY, column_aucs, relied_on
+from .costs import affordable
 from .grid import Result, run_grid
 from .jobs import Progress
 from .methods import LEARNERS, SAMPLERS, named
-from .scores import metric_name
 from .splits import Splits, make_splits
-from .verdict import Verdict, judge
+from .verdict import MARGIN, Verdict, judge
+from .wording import worded
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -34,17 +37,26 @@ DEFAULT_SAMPLERS = (
 )
 DEFAULT_CLASSIFIERS = ("logistic", "naive-bayes", "knn")
 
+# Repeats narrow differences by up to a fifth. By default there are as many as fit both allowances.
+MOST_REPEATS = 3
+POSITIVES_IN_ALL_REPEATS = 1_200
+VALUES_IN_ALL_REPEATS = 120_000
+
 
 @record
 class Comparison:
-    """Every cell's scores on the same folds, and the verdict."""
+    """Every cell's scores on the same folds, and the verdict. Printing it gives both."""
 
     splits: Splits
-    metric: str
     results: tuple[Result, ...]
     column_aucs: Array  # of each column alone
     verdict: Verdict
     notes: tuple[str, ...]
+
+    @property
+    def metric(self) -> str:
+        """The name of the metric that was tested."""
+        return self.verdict.metric.name
 
     def result(self, sampler: str, classifier: str, ratio: float | None = None) -> Result:
         """One cell; without `ratio`, the first that matches."""
@@ -53,16 +65,27 @@ class Comparison:
                 return r
         raise KeyError((sampler, classifier, ratio))
 
+    def __str__(self) -> str:
+        from ..report.summary import to_text
+
+        return to_text(self).rstrip()
+
+    def _repr_html_(self) -> str:
+        from ..report.notebook import comparison_html
+
+        return comparison_html(self)
+
 
 def compare(
     data: Dataset,
-    samplers: Any = DEFAULT_SAMPLERS,
-    classifiers: Any = DEFAULT_CLASSIFIERS,
+    samplers: Any = None,
+    classifiers: Any = None,
     *,
     ratios: Sequence[float] | float = 1.0,
-    metric: str = "auc",
+    metric: str | Metric = "auc",
+    margin: float = MARGIN,
     folds: int = 10,
-    repeats: int = 1,
+    repeats: int | None = None,
     test: Dataset | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -70,58 +93,109 @@ def compare(
 ) -> Comparison:
     """Cross-validate samplers x ratios x classifiers, always beside "none" and "threshold".
 
-    Methods are names such as "smote:k=3", functions, or `{name: function}`. With `test`, each is
-    fitted once on `data` and scored there. `progress(done, total)` is called as work finishes.
+    Args:
+        data: The original rows.
+        samplers, classifiers: Names such as "smote:k=3", functions, or `{name: function}`. The
+            defaults leave out what would be too slow for the table, and `notes` says so.
+        ratios: The smaller class over the larger, after resampling.
+        metric: What the verdict is on: a name, or your own `Metric`.
+        margin: The least gain in it that is useful.
+        folds: How many parts the rows are cut into.
+        repeats: How often they are shuffled and cut. By default 3, falling to 1 as the positives
+            and the table grow.
+        test: Separate rows to score one fit on, in place of folds.
+        executor: Any `concurrent.futures` executor, to run the fits.
+        progress: Called with `(done, total)`; True shows a counter.
+        rng: A seed or a Generator.
+
+    Returns:
+        `results` (one for each cell), the `verdict`, and `notes`.
+
+    >>> result = ri.compare(ri.read_table("hypothyroid"), "smote", "c45", rng=0)
+    >>> [(c.classifier, c.finding) for c in result.verdict.classifiers]
+    [('c45', 'undecided')]
     """
-    splits = make_splits(data, folds, repeats, rng, test)
-    metric = metric_name(metric, splits)
+    check_real(data)
+    check_number("margin", margin, zero=True)
+    metric = find_metric(metric, data.schema)
+    samplers, classifiers, left_out = with_defaults(data, samplers, classifiers)
     balancers = named(samplers, SAMPLERS, "sampler")
     learners = named(classifiers, LEARNERS, "classifier")
-    results = run_grid(splits, balancers, np.ravel(ratios).tolist(), learners, executor, progress)
-    alone = column_aucs(splits)
-    remarks = _column_remarks(splits, results, alone, balancers, learners)
-    if failed := [r for r in results if r.error]:
-        remarks.append(f"{len(failed)} of {len(results)} cells could not be fitted.")
-    verdict = judge(results, metric, int(splits.scored.counts.min()), remarks)
-    return Comparison(
-        splits, metric, tuple(results), alone, verdict, splits.notes + _notes(results)
+    splits = make_splits(
+        data, folds, default_repeats(data) if repeats is None else repeats, rng, test
     )
 
+    results = run_grid(splits, balancers, np.ravel(ratios).tolist(), learners, executor, progress)
+    alone = column_aucs(splits)
+    remarks = [_best_column(data, alone)]
+    if failed := [r for r in results if r.error]:
+        remarks.append(f"{len(failed)} of {len(results)} cells could not be fitted.")
+    leak = _leak(splits, results, alone, balancers, learners)
+    verdict = worded(judge(results, metric, margin), remarks, leak)
+    notes = left_out + splits.notes + _notes(results)
+    return Comparison(splits, tuple(results), alone, verdict, notes)
 
-def _column_remarks(
+
+def with_defaults(
+    data: Dataset, samplers: Any, classifiers: Any
+) -> tuple[Any, Any, tuple[str, ...]]:
+    """The methods as given, with the affordable defaults in place of None; and notes on those."""
+    notes: tuple[str, ...] = ()
+    if samplers is None:
+        samplers, notes = affordable(DEFAULT_SAMPLERS, data, "samplers")
+    if classifiers is None:
+        classifiers, more = affordable(DEFAULT_CLASSIFIERS, data, "classifiers")
+        notes += more
+    return samplers, classifiers, notes
+
+
+def default_repeats(data: Dataset) -> int:
+    """Fewer with more positives, which need them less, and on a larger table, where they cost."""
+    by_positives = POSITIVES_IN_ALL_REPEATS // max(int(data.counts.min()), 1)
+    by_size = VALUES_IN_ALL_REPEATS // data.encoded.size
+    return max(1, min(MOST_REPEATS, by_positives, by_size))
+
+
+def _best_column(data: Dataset, alone: Array) -> str:
+    if np.isnan(alone).all():
+        return "No fold holds two classes, so AUC is undefined; use fewer folds."
+    best = int(np.nanargmax(alone))
+    return f"The best single column, {data.names[best]!r}, has AUC {alone[best]:.3f} alone."
+
+
+def _leak(
     splits: Splits,
     results: list[Result],
     alone: Array,
     samplers: Mapping[str, Sampler],
     learners: Mapping[str, Learner],
-) -> list[str]:
-    if np.isnan(alone).all():
-        return ["No fold holds two classes, so AUC is undefined; use fewer folds."]
+) -> str:
     names, order = splits.data.names, np.argsort(-alone, kind="stable")
-    lines = [f"The best single column, {names[order[0]]!r}, has AUC {alone[order[0]]:.3f} alone."]
     value, top = max(((r.scores.auc, r) for r in results if r.scores), key=lambda pair: pair[0])
     if (value := max(value, alone[order[0]])) >= GIVES_AWAY:
         suspects = [names[j] for j in order if alone[j] >= GIVES_AWAY - 0.02]
         if not suspects:
             learner = top.learner(samplers, learners)
             suspects = relied_on(learner, splits) or [names[j] for j in order[:3]]
-        lines.append(
+        return (
             f"Likely leak: an AUC of {value:.3f} is near-perfect, and comes from "
             f"{listing(suspects)}. Check that these are known before the outcome and do not "
             "define it, and that no patient has rows in several folds."
         )
-    return lines
+    return ""
 
 
 def _notes(results: list[Result]) -> tuple[str, ...]:
     """Each note once per sampler, naming the classifiers unless all of them have it."""
-    who: dict[tuple[str, str], list[str]] = {}
+    classifiers: dict[tuple[str, str], list[str]] = defaultdict(list)
     for r in results:
-        if r.sampler != "threshold":
+        if r.sampler != "threshold":  # it is the same fit as "none"
             for note in r.scores.notes if r.scores else [f"not fitted: {r.error}"]:
-                who.setdefault((r.method, note), []).append(r.classifier)
+                classifiers[r.method, note].append(r.classifier)
     everyone = len({r.classifier for r in results})
     return tuple(
-        f"{method}{(' with ' + ', '.join(names)) * (len(names) < everyone)}: {note}"
-        for (method, note), names in who.items()
+        f"{method}: {note}"
+        if len(names) == everyone
+        else f"{method} with {', '.join(names)}: {note}"
+        for (method, note), names in classifiers.items()
     )

@@ -1,144 +1,193 @@
 """From held-out predictions to metrics with intervals.
 
-AUC, average precision and the Brier score are averaged over the folds where they are defined.
-Metrics of counts are pooled within each repeat; their per-fold statistic is the jackknife
-pseudo-value, which stays defined when a fold has no positive row.
+Metrics of scores and of risks are averaged over the folds where they are defined. Metrics of
+counts are pooled within each repeat; their per-fold statistic is the jackknife pseudo-value, which
+stays defined when a fold has no positive row.
 """
 
-from collections.abc import Callable
+import math
+from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
-from ..errors import InputError, check_choice
-from ..metrics.counts import Confusion
-from ..metrics.probability import brier, calibration
-from ..metrics.ranking import auc, average_precision
+from ..algorithms.metrics import recalls
+from ..data.folds import group_index
+from ..metrics.catalogue import METRICS, Metric, find_metric
+from ..metrics.probability import calibration
 from ..records import Array, record
 from .splits import Splits
-from .statistics import Estimate, delong, over_folds
-
-OF_SCORES = ("auc", "average_precision", "brier")
-OF_COUNTS = ("g_mean", "accuracy", "mcc", "sensitivity", "specificity", "precision", "f1")
-METRICS = OF_SCORES + OF_COUNTS
-NEED_A_POSITIVE = ("average_precision", "sensitivity", "specificity", "precision", "f1")
+from .statistics import UNDEFINED, Estimate, Interval, delong, effective_count, over_folds
 
 
 @record
 class Scores:
-    """Each metric, NaN where it is undefined. `estimate(name)` adds its uncertainty."""
+    """A learner's held-out predictions, and their metrics.
 
-    auc: float
-    average_precision: float
-    brier: float
-    g_mean: float
-    accuracy: float
-    mcc: float
-    sensitivity: float
-    specificity: float
-    precision: float
-    f1: float
-    calibration_intercept: float
-    calibration_slope: float
-    recalls: Array  # of each class
-    estimates: tuple[Estimate, ...]
+    Each metric is an attribute, worked out when it is first read and NaN where it is undefined:
+    `auc`, `average_precision`, `brier`, `g_mean`, `accuracy`, `mcc`, `sensitivity`, `specificity`,
+    `precision`, `f1`, `calibration_intercept`, `calibration_slope`, and each class's `recalls`.
+    """
+
+    splits: Splits
     probabilities: Array  # repeats x rows x classes
-    fold: Array  # repeats x rows
+    ranks: Array  # the same, or their log odds if some round to 0 or 1
+    decided: Array  # repeats x rows
+    balanced: bool  # whether the learner balanced the classes
     notes: tuple[str, ...]
+
+    def __getattr__(self, name: str) -> float:
+        if name not in METRICS:
+            raise AttributeError(f"'Scores' object has no attribute {name!r}")
+        return self.estimate(name).value
+
+    def __dir__(self) -> list[str]:
+        return [*object.__dir__(self), *METRICS]
 
     def __repr__(self) -> str:
         shown = ("auc", "g_mean", "sensitivity", "specificity", "accuracy", "brier")
         return f"Scores({', '.join(f'{name}={getattr(self, name):.3f}' for name in shown)}, ...)"
 
-    def estimate(self, metric: str) -> Estimate:
-        return self.estimates[METRICS.index(metric_name(metric))]
+    @property
+    def fold(self) -> Array:
+        """Repeats x rows: the fold in which each row was held out."""
+        return self.splits.fold
 
-    def interval(self, metric: str) -> tuple[float, float]:
-        """The 95% interval, within the values that the metric can take."""
-        name = metric_name(metric)
-        low, high = np.clip(self.estimate(name).interval, -(name == "mcc"), 1 + (name == "brier"))
-        return float(low), float(high)
+    @property
+    def recalls(self) -> Array:
+        return recalls(self._tables.sum(axis=(0, 1)))
+
+    @property
+    def calibration_intercept(self) -> float:
+        return float(self._calibration[0])
+
+    @property
+    def calibration_slope(self) -> float:
+        return float(self._calibration[1])
+
+    def estimate(self, metric: str | Metric) -> Estimate:
+        """A metric, with the variance that the folds show."""
+        metric = find_metric(metric)
+        if metric not in self._estimates:
+            self._estimates[metric] = self._estimate(metric)
+        return self._estimates[metric]
+
+    def interval(self, metric: str | Metric) -> Interval:
+        """A metric's 95% interval."""
+        metric = find_metric(metric)
+        # Repeats reshuffle the same patients, so they tell little more about the score's error.
+        found = self.estimate(metric).widened(self._widening(metric, trust_repeats=False))
+        centres = [found.value]
+        if metric.takes != "counts" and self.splits.test is None:
+            # Small folds bias some metrics, such as average precision; the pooled value is spared.
+            repeats = range(len(self.fold))
+            centres.append(fmean(self._measure(metric, r, slice(None)) for r in repeats))
+        ends = [
+            Estimate(centre, found.deviations, found.freedom).interval_within(
+                metric.bounds, self._count(metric)
+            )
+            for centre in centres
+        ]
+        return float(np.min(ends)), float(np.max(ends))
+
+    def difference(self, other: "Scores | float", metric: str | Metric) -> Estimate:
+        """This metric less a number, or less another learner's on the same folds."""
+        metric = find_metric(metric)
+        gap = self.estimate(metric) - (
+            other.estimate(metric) if isinstance(other, Scores) else other
+        )
+        factor = self._widening(metric, metric.caution.trusts_repeats)
+        return gap.widened(factor, floor=metric.caution.floor / max(self._count(metric), 1))
+
+    @cached_property
+    def positives(self) -> float:
+        """How many independent rows the rarest class is worth."""
+        data = self.splits.scored
+        return min(
+            effective_count(self._patient[data.rows_of(c)]) for c in range(len(data.classes))
+        )
+
+    def _count(self, metric: Metric) -> float:
+        return effective_count(self._patient) if metric.caution.counts_rows else self.positives
+
+    def _widening(self, metric: Metric, trust_repeats: bool) -> float:
+        if self.splits.test is not None:
+            return 1.0
+        if trust_repeats:
+            return metric.caution.factor
+        folds, repeats, shared = self.splits.folds, len(self.fold), self.splits.test_over_train
+        as_one_repeat = math.sqrt((1 / folds + shared) / (1 / (folds * repeats) + shared))
+        return metric.caution.factor * as_one_repeat
+
+    def _estimate(self, metric: Metric) -> Estimate:
+        splits, positive = self.splits, self.splits.data.schema.positive_index
+        if metric.needs_positive and positive is None:
+            return UNDEFINED
+        if metric.takes == "counts":
+            return self._of_counts(metric)
+        if splits.test is None:
+            values = [self._measure(metric, key[0], splits.held_out(key)) for key in splits.keys]
+            return over_folds(np.array(values), splits.test_over_train)
+        if metric.function is METRICS["auc"].function and positive is not None:
+            y = splits.test.class_index == positive
+            return delong(y, self.ranks[0, :, positive], self._patient)
+        whole = self._measure(metric, 0, slice(None))
+        without = [self._measure(metric, 0, self.fold[0] != f) for f in range(splits.folds)]
+        return self._jackknife(np.array([whole]), np.array([without]))
+
+    def _measure(self, metric: Metric, repeat: int, rows: Array | slice) -> float:
+        """A metric of scores or risks on some rows. With more classes, each against the rest."""
+        data = self.splits.scored
+        y, positive = data.class_index[rows], data.schema.positive_index
+        said = (self.ranks if metric.takes == "scores" else self.probabilities)[repeat]
+        if positive is not None:
+            return float(metric.function(y == positive, said[:, positive][rows]))
+        each = [metric.function(y == c, said[rows, c]) for c in range(len(data.classes))]
+        defined = [value for value in each if not math.isnan(value)]
+        return float(metric.over_classes(defined)) if defined else math.nan
+
+    def _of_counts(self, metric: Metric) -> Estimate:
+        tables = self._tables
+        if self.splits.data.schema.positive_index == 0:
+            tables = tables[..., ::-1, ::-1]  # the positive class goes last
+        pooled = tables.sum(axis=1)
+        measure = np.vectorize(metric.function, otypes=[float], signature="(k,k)->()")
+        return self._jackknife(measure(pooled), measure(pooled[:, None] - tables))
+
+    def _jackknife(self, whole: Array, without: Array) -> Estimate:
+        """From each repeat's value, and its values (repeats x folds) with one fold left out."""
+        k = self.splits.folds
+        pseudo_values = k * whole[:, None] - (k - 1) * without
+        if np.isnan(pseudo_values).any():  # the value hangs on one fold, so its error is unknown
+            return Estimate(float(whole.mean()), pseudo_values.ravel(), 0)
+        return over_folds(pseudo_values.ravel(), self.splits.test_over_train, float(whole.mean()))
+
+    @cached_property
+    def _estimates(self) -> dict[Metric, Estimate]:
+        return {}
+
+    @cached_property
+    def _patient(self) -> Array:
+        return group_index(self.splits.scored)
+
+    @cached_property
+    def _tables(self) -> Array:
+        """Repeats x folds x true class x called class."""
+        (repeats, _, classes), y = self.probabilities.shape, self.splits.scored.class_index
+        shape = repeats, self.splits.folds, classes, classes
+        cell = np.ravel_multi_index(
+            (np.arange(repeats)[:, None], self.fold, y, self.decided), shape
+        )
+        return np.bincount(cell.ravel(), minlength=math.prod(shape)).reshape(shape)
+
+    @cached_property
+    def _calibration(self) -> Array:
+        y, positive = self.splits.scored.class_index, self.splits.data.schema.positive_index
+        if positive is None:
+            return np.full(2, np.nan)
+        lines = [calibration(y == positive, p[:, positive]) for p in self.probabilities]
+        return np.asarray(np.mean(lines, axis=0))
 
 
 def metric_name(name: str, splits: Splits | None = None) -> str:
-    """A metric's name in its one spelling, if it is defined for this many classes."""
-    name = str(name).replace("-", "_").lower()
-    check_choice("metric", name, METRICS)
-    if splits and splits.data.schema.positive_index is None and name in NEED_A_POSITIVE:
-        raise InputError(f"the metric {name!r} needs two classes; name a positive one")
-    return name
-
-
-def score(splits: Splits, probabilities: Array, decided: Array, notes: tuple[str, ...]) -> Scores:
-    """All metrics, from repeats x rows x classes of probabilities and repeats x rows of calls."""
-    y, positive = splits.scored.class_index, splits.data.schema.positive_index
-    size, folds = probabilities.shape[2], splits.folds
-    repeat = np.arange(len(splits.fold))[:, None]
-    cell = ((repeat * folds + splits.fold) * size + y) * size + decided
-    counts = np.bincount(cell.ravel(), minlength=len(repeat) * folds * size * size)
-    counts = counts.reshape(-1, folds, size, size)  # a confusion table for each repeat and fold
-    held_out = [(key[0], splits.held_out(key)) for key in splits.keys]
-
-    def estimate(name: str) -> Estimate:
-        if positive is None and name in NEED_A_POSITIVE:
-            return over_folds(np.empty(0), 0)
-        if name in OF_COUNTS:
-            return _of_counts(name, splits, counts)
-        return _of_scores(name, splits, held_out, probabilities)
-
-    estimates = list(map(estimate, METRICS))
-    line = [np.nan, np.nan]
-    if positive is not None:
-        line = np.mean([calibration(y == positive, p[:, positive]) for p in probabilities], axis=0)
-    recalls = Confusion(counts.sum(axis=(0, 1)), splits.data.classes).recalls()
-    return Scores(
-        **{name: found.value for name, found in zip(METRICS, estimates)},
-        calibration_intercept=float(line[0]),
-        calibration_slope=float(line[1]),
-        recalls=recalls,
-        estimates=tuple(estimates),
-        probabilities=probabilities,
-        fold=splits.fold,
-        notes=notes,
-    )
-
-
-def _of_scores(
-    name: str, splits: Splits, held_out: list[tuple[int, Array]], probabilities: Array
-) -> Estimate:
-    """AUC, average precision or the Brier score. With more classes, each against the rest."""
-    y, positive = splits.scored.class_index, splits.data.schema.positive_index
-    measure = {"auc": auc, "average_precision": average_precision, "brier": brier}[name]
-    classes = range(probabilities.shape[2]) if positive is None else [positive]
-
-    def value(rows: Array, p: Array) -> float:
-        each = [measure(y.take(rows) == c, p[:, c][rows]) for c in classes]
-        defined = [v for v in each if v == v] or [np.nan]
-        return float(sum(defined) / (1 if name == "brier" else len(defined)))
-
-    if splits.test is None:
-        values = np.array([value(rows, probabilities[repeat]) for repeat, rows in held_out])
-        return over_folds(values[~np.isnan(values)], splits.test_over_train)
-    if name == "auc" and positive is not None and splits.test.groups is None:
-        return delong(y == positive, probabilities[0, :, positive])
-    return _jackknife(
-        lambda _, f: value(np.flatnonzero(splits.fold[0] != f), probabilities[0]), splits
-    )
-
-
-def _of_counts(name: str, splits: Splits, counts: Array) -> Estimate:
-    schema, pooled = splits.data.schema, counts.sum(axis=1)
-    arguments = [splits.data.positive] if name in NEED_A_POSITIVE else []
-
-    def without(repeat: int, f: int) -> float:
-        table = pooled[repeat] - (counts[repeat, f] if f >= 0 else 0)
-        return float(getattr(Confusion(table, schema.classes), name)(*arguments))
-
-    return _jackknife(without, splits)
-
-
-def _jackknife(without: Callable[[int, int], float], splits: Splits) -> Estimate:
-    """`without(repeat, fold)` is the metric on the other folds; fold -1 leaves none out."""
-    k, repeats = splits.folds, range(len(splits.fold))
-    values = np.array([[without(repeat, f) for f in range(-1, k)] for repeat in repeats])
-    pseudo = k * values[:, :1] - (k - 1) * values[:, 1:]
-    return over_folds(pseudo.ravel(), splits.test_over_train, float(values[:, 0].mean()))
+    return find_metric(name, splits.data.schema if splits else None).name

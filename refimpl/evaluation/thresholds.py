@@ -30,6 +30,13 @@ class Rule:
         elif self.value is not None:
             raise SettingError(f"the threshold rule {self.name!r} takes no value")
 
+    def check_classes(self, data: Dataset) -> None:
+        """Refuse, before any fitting, classes that the rule does not suit."""
+        if self.name != "prevalence" and data.schema.positive_index is None:
+            raise InputError(
+                f"the threshold rule {self.name!r} needs two classes; name a positive one"
+            )
+
 
 def with_threshold(
     learner: Learner, rule: str = "prevalence", value: float | None = None, *, folds: int = 5
@@ -54,6 +61,7 @@ def with_threshold(
 
 
 def _fit(learner: Learner, rule: Rule, folds: int, data: Dataset, *, rng: Rng) -> Adjusted:
+    rule.check_classes(data)
     draw = generator(rng)
     model = learner(data, rng=draw)
     if rule.name == "prevalence":
@@ -71,8 +79,8 @@ def at_rule(model: Model, data: Dataset, held_out: Array, rule: Rule) -> Adjuste
     """The model with the threshold that meets the rule on the held-out probabilities."""
     if rule.name == "prevalence":
         return at_prevalence(model, data)
-    if (positive := data.schema.positive_index) is None:
-        raise InputError(f"the threshold rule {rule.name!r} needs two classes; name a positive one")
+    rule.check_classes(data)
+    positive = data.schema.positive_index
     tp, fp, score = called_positive(
         data.class_index == positive, held_out[:, positive], data.weights
     )

@@ -2,18 +2,23 @@
 
 Each balanced cell is tested, on the same folds, against the better of its classifier's two
 unbalanced cells, and against the best unbalanced cell of all. Holm's correction covers each of the
-two families. A gain counts only if the cell also beats chance on AUC: without that, metrics of
-counts reward a model for guessing more evenly on pure noise.
+two families. A gain counts only if it reaches the margin and the cell also beats chance on AUC:
+without that, metrics of counts reward a model for guessing more evenly on pure noise.
 """
 
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
+from ..metrics.catalogue import Metric, find_metric
 from ..records import record
 from .grid import Result
+from .scores import Scores
 from .statistics import Estimate, holm
 
 LEVEL = 0.05
+MARGIN = 0.01
 FEWEST_POSITIVES = 10
 
 
@@ -24,18 +29,39 @@ class Difference:
     result: Result
     baseline: Result
     estimate: Estimate
+    gain: float  # the estimate, signed so that more is better
     p_value: float  # after Holm's correction
-    finding: str  # "better", "worse" or "not distinguishable"
+    finding: str  # "better", "slightly better", "worse" or "not distinguishable"
+
+    @property
+    def largest_gain(self) -> float:
+        """The one-sided 95% upper bound on the gain."""
+        return self.gain + self.estimate.margin_of_error(tails=2 * LEVEL)
+
+
+@record
+class Finding:
+    """What balancing does for one classifier."""
+
+    classifier: str
+    finding: str  # "helps", "no useful gain" or "undecided"
+    largest_gain: float  # that any of the methods can have; NaN if there is no telling
+    differences: tuple[Difference, ...]
 
 
 @record
 class Verdict:
-    """The tests, and what they say in plain words."""
+    """The tests, and in `lines` what they say in plain words."""
 
+    metric: Metric
+    margin: float
+    positives: float  # how many independent rows the rarest class is worth
     best_unbalanced: Result | None
+    beats_chance: bool  # whether any cell is shown to
+    classifiers: tuple[Finding, ...]
     within: tuple[Difference, ...]  # against the same classifier without balancing
     against_best: tuple[Difference, ...]
-    lines: tuple[str, ...]
+    lines: tuple[str, ...] = ()
 
     @property
     def claims_gain(self) -> bool:
@@ -45,101 +71,66 @@ class Verdict:
         return "\n".join(self.lines)
 
 
-def judge(results: Sequence[Result], metric: str, positives: int, remarks: list[str]) -> Verdict:
-    """Test and describe. `positives` counts the rarest class; `remarks` are added at the end."""
-    fitted = [r for r in results if r.scores]
-    plain, balanced = ([r for r in fitted if r.is_balanced == side] for side in (False, True))
-    own = {
-        r.classifier: _best([p for p in plain if p.classifier == r.classifier], metric)
-        for r in plain
-    }
-    best = _best(plain, metric) if plain else None
-    over_chance = [_estimate(r, "auc") - 0.5 for r in balanced]
-    skilled = {
-        r
-        for r, e, p in zip(balanced, over_chance, holm([e.p_value for e in over_chance]))
-        if e.value > 0 and p < LEVEL
-    }
-    enough = positives >= FEWEST_POSITIVES
+def judge(results: Sequence[Result], metric: Metric, margin: float) -> Verdict:
+    """Test every balanced cell that could be fitted. `wording.py` adds the lines."""
+    fitted = {result: result.scores for result in results if result.scores}
+    positives = next(iter(fitted.values())).positives
+    enough = round(positives) >= FEWEST_POSITIVES
+    skilled = _better_than_chance(fitted)
 
-    def tested(pairs: list[tuple[Result, Result]]) -> tuple[Difference, ...]:
-        gaps = [_estimate(a, metric) - _estimate(b, metric) for a, b in pairs]
+    def best_of(cells: list[Result]) -> Result | None:
+        values = [metric.direction * fitted[cell].estimate(metric).value for cell in cells]
+        return cells[int(np.argmax(np.nan_to_num(values, nan=-np.inf)))] if cells else None
+
+    def family(candidates: list[tuple[Result, Result | None]]) -> tuple[Difference, ...]:
+        pairs = [(cell, baseline) for cell, baseline in candidates if baseline]
+        gaps = [fitted[cell].difference(fitted[baseline], metric) for cell, baseline in pairs]
         found = []
-        for (a, b), gap, p in zip(pairs, gaps, holm([gap.p_value for gap in gaps])):
-            rises = gap.value * direction(metric) > 0
-            clear = enough and p < LEVEL and (a in skilled or not rises)
-            finding = ("better" if rises else "worse") if clear else "not distinguishable"
-            found.append(Difference(a, b, gap, float(p), finding))
+        for (cell, baseline), gap, p in zip(pairs, gaps, holm([gap.p_value for gap in gaps])):
+            gain = metric.direction * gap.value
+            if not enough or p >= LEVEL or (gain > 0 and cell not in skilled):
+                finding = "not distinguishable"
+            elif gain < 0:
+                finding = "worse"
+            else:
+                finding = "better" if gain >= margin else "slightly better"
+            found.append(Difference(cell, baseline, gap, gain, float(p), finding))
         return tuple(found)
 
-    within = tested([(r, own[r.classifier]) for r in balanced if r.classifier in own])
-    overall = tested([(r, best) for r in balanced if best])
-    if not enough:
-        lines = [
-            f"No method is distinguishable: with {positives} rows in the rarest class there are "
-            f"too few positives to tell (at least {FEWEST_POSITIVES} are needed)."
-        ]
-    elif not within or best is None:
-        lines = ["No balancing method was tested against an unbalanced model."]
-    elif math.isnan(_estimate(best, metric).value):
-        lines = [f"No method is distinguishable, because {title(metric)} is undefined here."]
-    else:
-        lines = _describe(within, overall, best, metric)
-    return Verdict(best, within, overall, (*lines, *remarks))
+    resampled = [cell for cell in fitted if cell.is_balanced]
+    plain = [cell for cell in fitted if not cell.is_balanced]
+    names = dict.fromkeys(result.classifier for result in results)
+    own = {name: best_of([cell for cell in plain if cell.classifier == name]) for name in names}
+    within = family([(cell, own[cell.classifier]) for cell in resampled])
+
+    # A classifier that balances inside, such as a balanced forest, is a challenger too.
+    unbalanced = [cell for cell in plain if not fitted[cell].balanced]
+    best = best_of(unbalanced)
+    against_best = family([(cell, best) for cell in fitted if cell not in unbalanced])
+
+    findings = tuple(_finding(name, within, margin, enough) for name in names)
+    return Verdict(metric, margin, positives, best, bool(skilled), findings, within, against_best)
+
+
+def _better_than_chance(fitted: dict[Result, Scores]) -> set[Result]:
+    excess = [scores.difference(0.5, "auc") for scores in fitted.values()]
+    p_values = holm([e.p_value for e in excess])
+    return {cell for cell, e, p in zip(fitted, excess, p_values) if e.value > 0 and p < LEVEL}
+
+
+def _finding(name: str, within: Sequence[Difference], margin: float, enough: bool) -> Finding:
+    own = tuple(d for d in within if d.result.classifier == name)
+    # To be wrong, the largest bound must fall below the gain of the one method that is truly best.
+    # That is one test, not several, so it needs no correction.
+    largest = float(np.max([d.largest_gain for d in own])) if own and enough else math.nan
+    if any(d.finding == "better" for d in own):
+        return Finding(name, "helps", largest, own)
+    return Finding(name, "no useful gain" if largest < margin else "undecided", largest, own)
 
 
 def direction(metric: str) -> int:
-    """+1 if higher is better, else -1."""
-    return -1 if metric == "brier" else 1
+    return find_metric(metric).direction
 
 
 def title(metric: str) -> str:
-    """A metric as prose spells it."""
-    special = {"auc": "AUC", "mcc": "MCC", "f1": "F1", "brier": "Brier score", "g_mean": "g-mean"}
-    return special.get(metric, metric.replace("_", " "))
-
-
-def _estimate(result: Result, metric: str) -> Estimate:
-    assert result.scores is not None
-    return result.scores.estimate(metric)
-
-
-def _best(results: list[Result], metric: str) -> Result:
-    values = [_estimate(r, metric).value * direction(metric) for r in results]
-    return max(zip(results, values), key=lambda pair: (not math.isnan(pair[1]), pair[1]))[0]
-
-
-def _describe(
-    within: tuple[Difference, ...], overall: tuple[Difference, ...], best: Result, metric: str
-) -> list[str]:
-    name, lines = title(metric), []
-    if all(d.finding == "not distinguishable" for d in within):
-        lines.append(f"On {name}, no method is distinguishable from not balancing.")
-    else:
-        lines.append(f"Does balancing help each classifier, on {name}?")
-        for classifier in dict.fromkeys(d.result.classifier for d in within):
-            own = [d for d in within if d.result.classifier == classifier]
-            gains, losses = _listed(own, "better"), _listed(own, "worse")
-            answer = (
-                f"yes, {gains}" if gains else "no" if losses else "no method is distinguishable"
-            )
-            lines.append(f"  {classifier}: {answer}{f'; worse with {losses}' * bool(losses)}.")
-    rival = f"the best unbalanced model, {best.name} ({name} {_estimate(best, metric).value:.3f})"
-    if winners := [d for d in overall if d.finding == "better"]:
-        top = max(winners, key=lambda d: abs(d.estimate.value))
-        low, high = top.estimate.interval
-        lines.append(
-            f"{top.result.name} beats {rival}, by {top.estimate.value:+.3f} (95% interval "
-            f"{low:+.3f} to {high:+.3f}){f'; so do {len(winners) - 1} more' * (len(winners) > 1)}."
-        )
-    else:
-        lines.append(f"Nothing is shown to beat {rival}.")
-    return lines
-
-
-def _listed(differences: list[Difference], finding: str) -> str:
-    chosen = sorted(
-        (d for d in differences if d.finding == finding), key=lambda d: -abs(d.estimate.value)
-    )
-    shown = ", ".join(f"{d.result.method} ({d.estimate.value:+.3f})" for d in chosen[:3])
-    return shown + f" and {len(chosen) - 3} more" * (len(chosen) > 3)
+    return str(find_metric(metric))

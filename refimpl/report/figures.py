@@ -1,79 +1,139 @@
 """Figures. Each draws on a matplotlib `ax`, or on a new one, and returns it.
 
-Curves show the best unbalanced model and the best three balanced ones, on the first repeat; with
-more than two classes, the rarest class against the rest.
+A comparison's curves show the best unbalanced model and the best three balanced ones, on the first
+repeat; with more than two classes, the rarest class against the rest.
 """
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from ..data.dataset import Dataset
 from ..data.schema import find_columns
 from ..errors import InputError
 from ..evaluation.comparison import Comparison
-from ..evaluation.verdict import direction, title
+from ..evaluation.grid import Result
+from ..evaluation.influence import proportion
 from ..metrics.probability import calibration_curve, net_benefit
 from ..metrics.ranking import precision_recall_curve, roc_curve
 from ..randomness import stream
-from ..records import Array
+from ..records import Array, record
 from ..samplers.resampled import Resampled, rarest
+from .html import INSTALL
 
-INSTALL = 'figures need matplotlib: run pip install ".[plot]" in the source folder'
-COLOURS = ("#222222", "#0072b2", "#d55e00", "#009e73")  # told apart with any colour vision
-FINDINGS = {"better": COLOURS[1], "worse": COLOURS[2], "not distinguishable": "#777777"}
+BLACK, BLUE, ORANGE, GREEN = COLOURS = ("#222222", "#0072b2", "#d55e00", "#009e73")
+GREY = "#777777"  # all five are told apart with any colour vision
+FINDINGS = {"better": BLUE, "slightly better": GREY, "worse": ORANGE, "not distinguishable": GREY}
 MOST_POINTS = 1500
+ROWS_PER_BAND = 20  # at least, on average
+
+
+@record
+class Curve:
+    """What one model says of the class of interest, on rows whose outcome is known."""
+
+    name: str
+    y: Array
+    risk: Array
+    rank: Array
+
+
+def curve_of(name: str, data: Dataset, probabilities: Array, ranks: Array) -> Curve:
+    """From rows x classes of predictions: the positive class, or else the rarest."""
+    c = rarest(data) if data.schema.positive_index is None else data.schema.positive_index
+    return Curve(name, data.class_index == c, probabilities[:, c], ranks[:, c])
 
 
 def plot_differences(comparison: Comparison, ax: Any = None) -> Any:
-    """A forest plot: each balanced cell less its own classifier unbalanced, with 95% intervals."""
-    ax, tests = _axes(ax), comparison.verdict.within
-    for row, test in enumerate(tests):
+    """A forest plot: each balanced cell less its own classifier unbalanced, with 95% intervals.
+
+    Args:
+        comparison: What `compare` returned.
+        ax: A matplotlib axes; by default a new one.
+
+    Returns:
+        The axes.
+    """
+    ax, verdict = _axes(ax), comparison.verdict
+    for row, test in enumerate(verdict.within):
         ax.plot(test.estimate.interval, [row, row], color=FINDINGS[test.finding])
         ax.plot(test.estimate.value, row, "o", color=FINDINGS[test.finding], markersize=4)
-    ax.axvline(0, color=COLOURS[0], linewidth=0.8)
-    ax.set_yticks(
-        range(len(tests)), [_text(f"{t.result.classifier}, {t.result.method}") for t in tests]
-    )
-    ax.set(ylim=(max(1, len(tests)) - 0.5, -0.5), xlabel=f"change in {title(comparison.metric)}")
+    ax.axvline(0, color=BLACK, linewidth=0.8)
+    ax.axvline(verdict.metric.direction * verdict.margin, color=GREY, linestyle=":")
+    names = [_text(f"{t.result.classifier}, {t.result.method}") for t in verdict.within]
+    ax.set_yticks(range(len(names)), names)
+    ax.set(ylim=(max(1, len(names)) - 0.5, -0.5), xlabel=_text(f"change in {verdict.metric}"))
     ax.locator_params(axis="x", nbins=4)
     return ax
 
 
 def plot_roc(comparison: Comparison, ax: Any = None) -> Any:
-    """Receiver operating characteristics."""
-    ax = _curves(comparison, ax, lambda y, p: roc_curve(y, p)[:2], "1 - specificity", "sensitivity")
-    return _diagonal(ax)
+    """Receiver operating characteristics of the leading models.
+
+    Args:
+        comparison: What `compare` returned.
+        ax: A matplotlib axes; by default a new one.
+
+    Returns:
+        The axes.
+    """
+    return draw_roc(_leaders(comparison), _axes(ax))
 
 
 def plot_precision_recall(comparison: Comparison, ax: Any = None) -> Any:
-    """Precision against sensitivity."""
-    return _curves(
-        comparison, ax, lambda y, p: precision_recall_curve(y, p)[1::-1], "sensitivity", "precision"
-    )
+    """Precision against sensitivity, for the leading models.
+
+    Args:
+        comparison: What `compare` returned.
+        ax: A matplotlib axes; by default a new one.
+
+    Returns:
+        The axes.
+    """
+    return draw_precision_recall(_leaders(comparison), _axes(ax))
 
 
 def plot_calibration(comparison: Comparison, ax: Any = None) -> Any:
-    """Observed against predicted risk. Below the diagonal, risks are inflated."""
-    return _diagonal(
-        _curves(comparison, ax, calibration_curve, "predicted risk", "observed risk", marker="o")
-    )
+    """Observed against predicted risk. Below the diagonal, risks are inflated.
+
+    Args:
+        comparison: What `compare` returned.
+        ax: A matplotlib axes; by default a new one.
+
+    Returns:
+        The axes.
+    """
+    curves = _leaders(comparison)
+    points = [calibration_curve(c.y, c.risk) for c in curves]
+    ax = _lines(_axes(ax), curves, points, "predicted risk", "observed risk", marker="o")
+    return _diagonal(ax)
 
 
 def plot_decision_curve(comparison: Comparison, ax: Any = None) -> Any:
-    """Net benefit of treating those above each risk threshold, beside treating all or none."""
-    ax, y = _axes(ax), _outcome(comparison)[0]
-    t = np.linspace(0.005, min(0.9, max(0.3, 3 * y.mean())), 100)
-    ax.plot(t, net_benefit(y, np.ones(len(y)), t), ":", color="#777777", label="treat all")
-    ax.axhline(0, color="#777777", linewidth=0.8)
-    ax.set_ylim(-0.3 * y.mean() - 1e-3, 1.1 * y.mean() + 1e-3)
-    return _curves(
-        comparison, ax, lambda y, p: (t, net_benefit(y, p, t)), "risk threshold", "net benefit"
-    )
+    """Net benefit of treating those above each risk threshold, beside treating all or none.
+
+    Args:
+        comparison: What `compare` returned.
+        ax: A matplotlib axes; by default a new one.
+
+    Returns:
+        The axes.
+    """
+    return draw_decision_curve(_leaders(comparison), _axes(ax))
 
 
 def plot_resampled(out: Resampled, ax: Any = None, *, columns: Any = None) -> Any:
-    """Real and synthetic rows in two columns; by default the first numeric ones."""
+    """Real and synthetic rows in two columns. This shows single patients' values.
+
+    Args:
+        out: What a sampler returned.
+        ax: A matplotlib axes; by default a new one.
+        columns: Two names or positions; by default the first numeric columns.
+
+    Returns:
+        The axes.
+    """
     ax, data, rng = _axes(ax), out.data, stream(0)
     default = np.resize(np.argsort(data.categorical, kind="stable"), 2)
     pair = find_columns(default.tolist() if columns is None else columns, data.names, "columns")
@@ -82,15 +142,16 @@ def plot_resampled(out: Resampled, ax: Any = None, *, columns: Any = None) -> An
     is_rare = data.class_index == rarest(data)
     for rows, label, style in (
         (data.real & ~is_rare, "other classes", {"color": "#bbbbbb", "s": 8}),
-        (~data.real, "synthetic", {"color": COLOURS[2], "s": 6, "alpha": 0.5}),
+        (~data.real, "synthetic", {"color": ORANGE, "s": 6, "alpha": 0.5}),
         (
             data.real & is_rare,
             f"original {data.classes[rarest(data)]}",
-            {"color": COLOURS[1], "s": 12},
+            {"color": BLUE, "s": 12},
         ),
     ):
         points = data.encoded[rng.permutation(np.flatnonzero(rows))[:MOST_POINTS]][:, pair]
-        points += rng.uniform(-0.2, 0.2, points.shape) * data.categorical[pair]
+        jitter = rng.uniform(-0.2, 0.2, points.shape)
+        points += np.where(data.categorical[pair], jitter, 0)
         ax.scatter(*points.T, label=_text(label), linewidths=0, **style)
     for axis, j in zip((ax.xaxis, ax.yaxis), pair):
         axis.set_label_text(_text(data.names[j]))
@@ -100,34 +161,88 @@ def plot_resampled(out: Resampled, ax: Any = None, *, columns: Any = None) -> An
     return ax
 
 
-def _curves(
-    comparison: Comparison,
+def draw_roc(curves: Sequence[Curve], ax: Any) -> Any:
+    """Sensitivity against the false positive rate."""
+    points = [roc_curve(c.y, c.rank)[:2] for c in curves]
+    return _diagonal(_lines(ax, curves, points, "1 - specificity", "sensitivity"))
+
+
+def draw_precision_recall(curves: Sequence[Curve], ax: Any) -> Any:
+    """Precision against sensitivity."""
+    found = [precision_recall_curve(c.y, c.rank) for c in curves]
+    points = [(recall, precision) for precision, recall, _ in found]
+    return _lines(ax, curves, points, "sensitivity", "precision")
+
+
+def draw_decision_curve(curves: Sequence[Curve], ax: Any) -> Any:
+    """Net benefit at risk thresholds up to three times the prevalence."""
+    y = curves[0].y
+    t = np.linspace(0.005, np.clip(3 * y.mean(), 0.3, 0.9), 100)
+    ax.plot(t, net_benefit(y, np.ones(len(y)), t), ":", color=GREY, label="treat all")
+    ax.axhline(0, color=GREY, linewidth=0.8)
+    ax.set_ylim(-0.3 * y.mean() - 1e-3, 1.1 * y.mean() + 1e-3)
+    points = [(t, net_benefit(y, c.risk, t)) for c in curves]
+    return _lines(ax, curves, points, "risk threshold", "net benefit")
+
+
+def draw_banded_calibration(curve: Curve, patient: Array, ax: Any) -> Any:
+    """Observed risk with its 95% band, above the spread of each class's predicted risks."""
+    bands = risk_bands(curve.risk)
+    predicted = [curve.risk[rows].mean() for rows in bands]
+    observed, intervals = zip(*(proportion(curve.y[rows], patient[rows]) for rows in bands))
+    ax.fill_between(predicted, *np.transpose(intervals), color=BLUE, alpha=0.2, linewidth=0)
+    ax.plot(predicted, observed, "o-", color=BLUE, markersize=3)
+    edges, middle, height = np.linspace(0, 1, 41), -0.17, 0.14
+    for rows, side, colour, label in (
+        (curve.y, 1, ORANGE, "positive"),
+        (~curve.y, -1, GREY, "other"),
+    ):
+        counts = np.histogram(curve.risk[rows], edges)[0]
+        tops = middle + side * height * counts / max(counts.max(), 1)
+        ax.stairs(tops, edges, baseline=middle, fill=True, color=colour, label=f"{label} rows")
+    ax.set(xlabel="predicted risk", ylabel="observed risk", yticks=np.linspace(0, 1, 6))
+    ax.legend(fontsize="small", loc="upper left")
+    return _diagonal(ax)
+
+
+def risk_bands(risk: Array) -> list[Array]:
+    """The rows in up to ten bands of about equal size. Equal risks share a band."""
+    count = np.clip(len(risk) // ROWS_PER_BAND, 1, 10)
+    cuts = np.quantile(risk, np.arange(1, count) / count)
+    band = cuts.searchsorted(risk)
+    return [np.flatnonzero(band == b) for b in np.unique(band)]
+
+
+def _leaders(comparison: Comparison) -> list[Curve]:
+    metric, best = comparison.verdict.metric, comparison.verdict.best_unbalanced
+    fitted = {r: r.scores for r in comparison.results if r.scores}
+
+    def merit(result: Result) -> float:
+        return float(np.nan_to_num(metric.direction * fitted[result].estimate(metric).value))
+
+    balanced = [r for r in fitted if r.is_balanced or fitted[r].balanced]
+    shown = ([best] if best else []) + sorted(balanced, key=merit, reverse=True)[:3]
+    data = comparison.splits.scored
+    return [curve_of(r.name, data, fitted[r].probabilities[0], fitted[r].ranks[0]) for r in shown]
+
+
+def _lines(
     ax: Any,
-    curve: Callable[[Array, Array], tuple[Array, ...]],
+    curves: Sequence[Curve],
+    points: Sequence[tuple[Array, Array]],
     across: str,
     up: str,
     **style: Any,
 ) -> Any:
-    ax, (y, c), metric = _axes(ax), _outcome(comparison), comparison.metric
-    fitted = [(r, r.scores) for r in comparison.results if r.scores]
-    fitted.sort(key=lambda pair: -direction(metric) * np.nan_to_num(getattr(pair[1], metric)))
-    plain = [pair for pair in fitted if pair[0] is comparison.verdict.best_unbalanced]
-    for (result, scores), colour in zip(plain + [p for p in fitted if p[0].is_balanced], COLOURS):
-        points = curve(y, scores.probabilities[0, :, c])
-        ax.plot(*points, color=colour, label=_text(result.name), markersize=3, **style)
+    for curve, (x, y), colour in zip(curves, points, COLOURS):
+        ax.plot(x, y, color=colour, label=_text(curve.name), markersize=3, **style)
     ax.set(xlabel=across, ylabel=up)
     ax.legend(fontsize="small")
     return ax
 
 
-def _outcome(comparison: Comparison) -> tuple[Array, int]:
-    data = comparison.splits.scored
-    c = rarest(data) if data.schema.positive_index is None else data.schema.positive_index
-    return data.class_index == c, c
-
-
 def _diagonal(ax: Any) -> Any:
-    ax.plot([0, 1], [0, 1], ":", color="#777777")
+    ax.plot([0, 1], [0, 1], ":", color=GREY)
     return ax
 
 

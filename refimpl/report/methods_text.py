@@ -1,68 +1,124 @@
-"""The methods paragraph of a report, with its sources."""
+"""The methods paragraphs of the reports, in words that can go into a paper."""
 
+from collections.abc import Iterable, Iterator
+
+from ..classifiers.adjusted import Adjusted
+from ..classifiers.kinds import CLASSIFIERS
+from ..classifiers.model import Model, inner, nested, was_balanced
+from ..classifiers.selected import Selected
 from ..evaluation.comparison import Comparison
-from ..evaluation.scores import OF_COUNTS
-from ..evaluation.verdict import title
+from ..evaluation.methods import citation, sampler_spec
+from ..evaluation.scores import Scores
+from ..evaluation.validation import Validation, threshold
 from ..version import __version__
 from .summary import protocol
 
-SOURCES = {
-    "smote": "Chawla et al. 2002",
-    "smoterand": "Košir, Bosnić and Kononenko 2012, doi:10.4018/978-1-4666-1803-9.ch007",
-    "mds": "Yin and Leong 2010, doi:10.3233/978-1-60750-588-4-856",
-    "borderline": "Han, Wang and Mao 2005",
-    "adasyn": "He et al. 2008",
-    "svm-smote": "Nguyen, Cooper and Kamei 2011",
-    "kmeans-smote": "Douzas, Bação and Last 2018",
-    "safe-level": "Bunkhumpornpat et al. 2009",
-    "polynom-fit": "Gazzah and Essoukri Ben Amara 2008",
-    "prowsyn": "Barua, Islam and Murase 2013",
-    "generative": "Liu, Ghosh and Martin 2007",
-    "near-miss": "Zhang and Mani 2003",
-    "instance-hardness": "Smith, Martinez and Giraud-Carrier 2014",
-    "tomek": "Tomek 1976",
-    "repeated-edited": "Tomek 1976",
-    "all-knn": "Tomek 1976",
-    "edited": "Wilson 1972",
-    "neighbourhood": "Laurikkala 2001",
-    "condensed": "Hart 1968",
-    "one-sided": "Kubat and Matwin 1997",
-    "partition-filter": "Khoshgoftaar and Rebours 2007",
-    "smote-tomek": "Batista, Prati and Monard 2004",
-    "smote-enn": "Batista, Prati and Monard 2004",
-    "smote-ipf": "Sáez et al. 2015",
-    "svm": "Cortes and Vapnik 1995; Platt 1999",
-    "c45": "Quinlan 1993",
-    "bayes-net": "Cooper and Herskovits 1992",
-}
+SOFTWARE = f"The analysis used refimpl {__version__}."
 
 
-def methods_paragraph(comparison: Comparison) -> str:
-    """What was done, in words that can go into a paper."""
-    splits, results, metric = comparison.splits, comparison.results, comparison.metric
+def of_comparison(comparison: Comparison) -> str:
+    """What was compared, and how it was tested."""
+    splits, results, verdict = comparison.splits, comparison.results, comparison.verdict
     if splits.test is None:
         test = "the corrected resampled t-test (Nadeau and Bengio 2003)"
-        test += ", on jackknife pseudo-values of the pooled counts" * (metric in OF_COUNTS)
-    elif metric == "auc" and splits.test.groups is None and len(splits.data.classes) == 2:
+        if verdict.metric.takes == "counts":
+            test += " on jackknife pseudo-values of the pooled counts"
+    elif comparison.metric == "auc" and len(splits.data.classes) == 2:
         test = "the paired test of DeLong, DeLong and Clarke-Pearson (1988)"
     else:
         test = "a paired jackknife over parts of the test set"
+    classifiers = _cited(r.classifier for r in results)
+    samplers = _cited(r.sampler for r in results if r.is_balanced)
     return (
-        f"Classifiers ({_cited([r.classifier for r in results])}) were fitted without resampling, "
-        "with the decision threshold moved to the prevalence (van den Goorbergh et al. 2022), and "
-        f"after each balancing method ({_cited([r.method for r in results if r.is_balanced])}). "
-        f"Performance was estimated by {protocol(splits)}, with the same rows for all methods. "
-        "Resampling, scaling, imputation and discretisation used training rows only. Differences "
-        f"in {title(metric)} were tested by {test}, with Holm's (1979) correction at the 5% level; "
-        "a gain was accepted only from a model whose AUC also exceeded chance. Calibration is "
-        "given as the Brier score, intercept and slope, and clinical use as net benefit (Vickers "
-        f"and Elkin 2006). The analysis used refimpl {__version__}."
+        f"Classifiers ({classifiers}) were fitted without resampling, with the decision threshold "
+        "moved to the prevalence (van den Goorbergh et al. 2022), and after each balancing method "
+        f"({samplers}). Performance was estimated by {protocol(splits)}, with the same rows for "
+        "all methods. Resampling, scaling, imputation and discretisation used training rows only. "
+        f"Differences in {verdict.metric} were tested by {test}, with standard errors widened for "
+        "the number of positives, and Holm's (1979) correction at the 5% level. A gain was "
+        f"accepted only if it reached {verdict.margin:g} and came from a model whose AUC exceeded "
+        "chance; it was ruled out if every method's one-sided 95% bound lay below that margin. "
+        "Calibration is given as the Brier score, intercept and slope, and clinical use as net "
+        f"benefit (Vickers and Elkin 2006). {SOFTWARE}"
     )
 
 
-def _cited(names: list[str]) -> str:
-    def cite(name: str) -> str:
-        keys = [key for key in SOURCES if name.startswith(key)]
-        return f"{name} [{SOURCES[max(keys, key=len)]}]" if keys else name
+def of_training(model: Model, scores: Scores) -> str:
+    """What the model is, and how its performance was estimated."""
+    return (
+        f"{' '.join(_model_sentences(model))} Performance was estimated by "
+        f"{protocol(scores.splits)}, in which every step above was redone on the training rows of "
+        "each fold. Intervals use the variance of Nadeau and Bengio (2003), on the logit scale. "
+        "This is internal validation: it cannot show whether the risks hold elsewhere. "
+        f"{SOFTWARE}"
+    )
 
-    return ", ".join(map(cite, dict.fromkeys(names))) or "none"
+
+def of_validation(result: Validation) -> str:
+    """What the model is, and how it was validated."""
+    overall, clustered = result.overall, ""
+    if overall.patients < overall.rows:
+        clustered = (
+            f" All intervals treat the {overall.patients:,} patients, not their rows, as "
+            "independent (for AUC, Obuchowski 1997)."
+        )
+    return (
+        f"{' '.join(_model_sentences(result.model))} It was applied unchanged to {overall.rows:,} "
+        "rows; a level unseen in training counted as missing. The interval for AUC is that of "
+        "DeLong, DeLong and Clarke-Pearson (1988) on the logit scale, those for proportions are "
+        "Wilson's (1927), and the others use sandwich variances. The calibration intercept and "
+        "slope are from logistic regressions on the predicted log odds (Cox 1958), and net benefit "
+        f"follows Vickers and Elkin (2006).{clustered} {SOFTWARE}"
+    )
+
+
+def _model_sentences(model: Model) -> Iterator[str]:
+    """The classifier, its preparation and penalty, and what was done around it."""
+    parts = list(nested(model))
+    core = next(part for part in parts if not inner(part))
+    if isinstance(model, Selected):
+        yield f"The model, {_cited([model.classifier])}, was chosen by inner cross-validation."
+    else:
+        yield f"The model is {_cited([_classifier_name(core)])}."
+    yield from _preparation(core)
+    if any(hasattr(part, "gappy") for part in parts):
+        yield "Columns with missing values also got an indicator of being missing."
+
+    adjustments = [part for part in parts if isinstance(part, Adjusted)]
+    used = [part.draw.sampler for part in adjustments if part.draw]
+    names = [sampler_spec(sampler) if callable(sampler) else sampler for sampler in used]
+    if samplers := [name for name in names if name]:
+        yield f"Its training rows were balanced by {_cited(samplers)}."
+    else:
+        yield "The classes were balanced." if was_balanced(model) else "No balancing was used."
+    if any(part.platt is not None for part in adjustments):
+        yield "Its risks were recalibrated on out-of-fold predictions (Platt 1999)."
+    elif any(part.factors is not None for part in adjustments):
+        yield "Its risks were corrected to the real prevalence by Bayes' rule."
+    if model.schema.positive_index is not None:
+        yield f"It calls a row positive above a risk of {threshold(model):.3g}."
+
+
+def _classifier_name(core: Model) -> str:
+    kind = type(core).__name__
+    return next((n for n, k in CLASSIFIERS.items() if k.record.endswith(f":{kind}")), kind)
+
+
+def _preparation(core: Model) -> Iterator[str]:
+    if hasattr(core, "design"):
+        yield (
+            "Numbers were standardised and levels coded as indicators; a missing value was imputed "
+            "with the training mean of its column or indicators."
+        )
+    elif _classifier_name(core) in CLASSIFIERS:
+        yield "It takes missing values as they are, without imputation."
+    if (ridge := getattr(core, "ridge", None)) is not None:
+        yield f"It has a ridge penalty of {ridge:g} / 2 times the sum of its squared weights."
+    elif (cost := getattr(core, "c", None)) is not None:
+        yield f"The penalty on margin violations is C = {cost:g}."
+
+
+def _cited(names: Iterable[str]) -> str:
+    sources = {name: citation(name) for name in names}
+    cited = (f"{name} [{source}]" if source else name for name, source in sources.items())
+    return ", ".join(cited) or "none"

@@ -1,151 +1,161 @@
-"""A comparison as one self-contained HTML page. All text passes through `escape`."""
+"""The reports of `compare`, `train` and `validate`, each one self-contained HTML page."""
 
-import base64
 import hashlib
-import io
 import platform
-import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from html import escape
-from importlib.util import find_spec
-from typing import Any
 
 import numpy as np
 
+from ..classifiers.model import Model
 from ..data.dataset import Dataset
+from ..data.folds import group_index
 from ..evaluation.comparison import Comparison
+from ..evaluation.scores import Scores
+from ..evaluation.validation import Validation
+from ..records import Array
 from ..samplers.resampled import Resampled
 from ..version import __version__
-from . import figures
-from .methods_text import methods_paragraph
-from .summary import data_lines, legend, result_rows
+from . import figures, html, methods_text
+from .data import column_rows, data_lines
+from .html import Panel
+from .models import describe, headline
+from .summary import legend, result_rows
+from .training import expectation, expected_rows
+from .validation import drift_lines, performance_rows, validation_legend
 
-STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff; margin: 0 auto;
-  max-width: 72rem; padding: 1rem; overflow-wrap: anywhere }
-h2 { margin: 2rem 0 .5rem; font-size: 1.2rem }
-p, li { max-width: 52rem }
-.verdict { border-left: 4px solid #0072b2; background: #f2f7fb; padding: .4rem 1rem }
-.verdict p { margin: .4rem 0; white-space: pre-wrap }
-.scroll { overflow-x: auto }
-table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }
-th, td { padding: .2rem .6rem; text-align: right; white-space: nowrap }
-th:nth-child(-n+2), td:nth-child(-n+2) { text-align: left }
-thead tr, tr.last { border-bottom: 1px solid #999 }
-tbody tr:hover { background: #f2f7fb }
-.figures { display: grid; gap: 1.5rem;
-  grid-template-columns: repeat(auto-fill, minmax(min(20rem, 100%), 1fr)) }
-figure { margin: 0 0 1.5rem; max-width: 36rem }
-img { width: 100% }
-figcaption, .small { font-size: .85rem; color: #555 }
-"""
-CURVES = (
-    (figures.plot_roc, "ROC curves of the best unbalanced model and the best balanced ones."),
-    (figures.plot_precision_recall, "Precision against sensitivity."),
-    (figures.plot_calibration, "Calibration. Below the diagonal, predicted risk is too high."),
-    (figures.plot_decision_curve, "Decision curves. Higher is better; 0 is treating nobody."),
+ROC = "The ROC curve."
+PRECISION = "Precision against sensitivity."
+CALIBRATION = "Calibration. Below the diagonal, predicted risk is too high."
+BANDS = "The band is a 95% interval. Beneath is the spread of risks, each class on its own scale."
+DECISION = "Net benefit. Higher is better; 0 is treating nobody."
+FOREST = (
+    "Each method against the same classifier unbalanced, with uncorrected 95% intervals. The "
+    "dotted line is the margin. After correction, blue is better and orange is worse."
 )
+SCATTER = "Real and synthetic rows in the two most telling columns. This shows patients' values."
 
 
 def to_html(
-    comparison: Comparison,
+    result: Comparison | Validation,
     *,
-    title: str = "Does balancing help?",
+    title: str | None = None,
     example: Resampled | None = None,
     rerun: Sequence[str] = (),
 ) -> str:
-    """The page. `example` is a resampling to draw; `rerun` gives lines such as the command."""
-    data, test = comparison.splits.data, comparison.splits.test
-    versions = f"refimpl {__version__}, numpy {np.__version__}, Python {platform.python_version()}"
-    facts = [*rerun, f"Versions: {versions}", f"Data hash (SHA-256, as read): {data_hash(data)}"]
-    facts += [f"Test set hash: {data_hash(test)}"] if test else []
+    """One self-contained page. It shows no single patient's values, unless given `example`.
+
+    Args:
+        result: What `compare` or `validate` returned.
+        title: The page's heading.
+        example: A resampling whose rows a comparison's page should draw.
+        rerun: Lines to put beside the versions, such as the command.
+
+    Returns:
+        The HTML. Its figures need matplotlib.
+    """
+    if isinstance(result, Validation):
+        return html.page(title or "External validation", _validation_sections(result, rerun))
+    data = result.splits.data
     sections = {
-        "Verdict": f'<div class="verdict">{_each("p", comparison.verdict.lines)}</div>',
-        "How the data was read": _list([*data_lines(data), *data.notes]),
-        "Results": _table(result_rows(comparison))
-        + f'<p class="small">{escape(legend(comparison))}</p>'
-        + _list(comparison.notes, "small"),
-        "Figures": _figures(comparison, example),
-        "Methods": _each("p", [methods_paragraph(comparison)]),
-        "To rerun": _list(facts),
+        "Verdict": html.callout(result.verdict.lines),
+        "How the data was read": html.bullets([*data_lines(data), *data.notes]),
+        "Results": html.table(result_rows(result), left=2) + _small(legend(result), result.notes),
+        "Figures": _comparison_figures(result, example),
+        "Methods": html.tagged("p", [methods_text.of_comparison(result)]),
+        "To rerun": _facts(rerun, data, result.splits.test),
     }
-    body = "\n".join(f"<h2>{heading}</h2>\n{content}" for heading, content in sections.items())
-    return (
-        '<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{escape(title)}</title><style>{STYLE}</style></head>\n"
-        f"<body><h1>{escape(title)}</h1>\n{body}\n</body></html>\n"
-    )
+    return html.page(title or "Does balancing help?", sections)
+
+
+def training_html(
+    model: Model, scores: Scores, *, title: str, notes: Sequence[str], rerun: Sequence[str]
+) -> str:
+    """A fitted model, and the cross-validation around the whole procedure that made it."""
+    data = scores.splits.data
+    curve = figures.curve_of("cross-validated", data, scores.probabilities[0], scores.ranks[0])
+    sections = {
+        "Summary": html.callout(headline(model).splitlines()),
+        "Data": html.bullets([*data_lines(data), *data.notes]) + html.table(column_rows(data)),
+        "Expected performance": html.table(expected_rows(scores))
+        + _small(expectation(scores), notes),
+        "Figures": _model_figures(curve, group_index(data)),
+        "Model": html.tagged("pre", [describe(model)]),
+        "Methods": html.tagged("p", [methods_text.of_training(model, scores)]),
+        "To rerun": _facts(rerun, data),
+    }
+    return html.page(title, sections)
+
+
+def _validation_sections(result: Validation, rerun: Sequence[str]) -> dict[str, str]:
+    data, predicted = result.data, result.predicted
+    curve = figures.curve_of("the model", data, predicted.probabilities, predicted.ranks)
+    return {
+        "Summary": html.callout(headline(result.model).splitlines()),
+        "Performance": html.table(performance_rows(result))
+        + _small(validation_legend(result), result.notes),
+        "Drift from training": html.bullets(drift_lines(result) or ["None was found."]),
+        "Figures": _model_figures(curve, result.patient),
+        "Data": html.bullets(data_lines(data)) + html.table(column_rows(data)),
+        "Model": html.tagged("pre", [describe(result.model)]),
+        "Methods": html.tagged("p", [methods_text.of_validation(result)]),
+        "To rerun": _facts(rerun, data),
+    }
 
 
 def data_hash(data: Dataset) -> str:
     """A digest of the names, values, labels, weights and groups, whatever file they came from."""
     groups = None if data.groups is None else data.groups.tolist()
-    digest = hashlib.sha256(
-        repr((data.names, [c.levels for c in data.schema.columns], data.classes, groups)).encode()
-    )
-    for values in (np.fmin(data.encoded, np.inf), data.class_index, data.weights):
-        digest.update(np.ascontiguousarray(values, dtype="<f8").tobytes())
+    levels = [column.levels for column in data.schema.columns]
+    digest = hashlib.sha256(repr((data.names, levels, data.classes, groups)).encode())
+    values = np.where(np.isnan(data.encoded), np.inf, data.encoded)  # NaN has many bit patterns
+    for array in (values, data.class_index, data.weights):
+        digest.update(np.ascontiguousarray(array, dtype="<f8").tobytes())
     return digest.hexdigest()
 
 
-def _each(tag: str, texts: Iterable[str]) -> str:
-    return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
+def _facts(rerun: Sequence[str], data: Dataset, test: Dataset | None = None) -> str:
+    versions = f"refimpl {__version__}, numpy {np.__version__}, Python {platform.python_version()}"
+    facts = [*rerun, f"Versions: {versions}", f"Data hash (SHA-256, as read): {data_hash(data)}"]
+    if test is not None:
+        facts.append(f"Test set hash: {data_hash(test)}")
+    return html.bullets(facts)
 
 
-def _list(texts: Sequence[str], style: str = "") -> str:
-    return f'<ul class="{style}">{_each("li", texts)}</ul>' if texts else ""
+def _small(legend: str, notes: Sequence[str]) -> str:
+    return html.tagged("p", [legend], "small") + html.bullets(notes, "small")
 
 
-def _table(rows: list[list[str]]) -> str:
-    header, *body = rows
-    ends = [row[0] != after[0] for row, after in zip(body, [*body[1:], [""]])]
-    lines = "\n".join(
-        f'<tr class="{"last" * end}">{_each("td", row)}</tr>' for row, end in zip(body, ends)
-    )
-    head = f"<thead><tr>{_each('th', header)}</tr></thead>"
-    return f'<div class="scroll"><table>{head}\n<tbody>{lines}</tbody></table></div>'
-
-
-def _figures(comparison: Comparison, example: Resampled | None) -> str:
-    if find_spec("matplotlib") is None:
-        return _each("p", [f"None were drawn, because {figures.INSTALL}."])
-    forest, tests = "", len(comparison.verdict.within)
-    if tests:
-        caption = (
-            "Each method against the same classifier unbalanced, with uncorrected 95% intervals. "
-            "After correction, blue is better, orange is worse, and grey is not distinguishable."
+def _comparison_figures(comparison: Comparison, example: Resampled | None) -> str:
+    forest = []
+    if tests := len(comparison.verdict.within):
+        inches = 5.4, 0.9 + 0.22 * tests
+        forest = [Panel(partial(figures.plot_differences, comparison), FOREST, inches)]
+    curves = [
+        Panel(partial(plot, comparison), caption)
+        for plot, caption in (
+            (figures.plot_roc, "ROC curves of the best unbalanced and the best balanced models."),
+            (figures.plot_precision_recall, PRECISION),
+            (figures.plot_calibration, CALIBRATION),
+            (figures.plot_decision_curve, DECISION),
         )
-        forest = _figure(
-            partial(figures.plot_differences, comparison), caption, (5.4, 0.9 + 0.22 * tests)
-        )
-    panels = [_figure(partial(plot, comparison), caption) for plot, caption in CURVES]
+    ]
     if example is not None:
-        order = np.lexsort((-np.nan_to_num(comparison.column_aucs), example.data.categorical))
-        draw = partial(figures.plot_resampled, example, columns=np.resize(order, 2).tolist())
-        panels.append(
-            _figure(
-                draw,
-                "Real and synthetic rows in the two most telling columns. This shows real values.",
-            )
+        numeric_first = np.lexsort(
+            (-np.nan_to_num(comparison.column_aucs), example.data.categorical)
         )
-    return f'{forest}<div class="figures">{"".join(panels)}</div>'
+        columns = np.resize(numeric_first, 2).tolist()
+        curves.append(Panel(partial(figures.plot_resampled, example, columns=columns), SCATTER))
+    return html.figures(forest, curves)
 
 
-def _figure(
-    draw: Callable[[Any], Any], caption: str, size: tuple[float, float] = (4.2, 3.6)
-) -> str:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    out = io.BytesIO()
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "refimpl"}), warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # the browser's fonts draw the text, not ours
-        figure = Figure(figsize=size, layout="constrained")
-        draw(figure.subplots()).spines[["top", "right"]].set_visible(False)
-        figure.savefig(out, format="svg", metadata={"Date": None})
-    # Inside an <img>, nothing in a figure can run or reach the page.
-    source = "data:image/svg+xml;base64," + base64.b64encode(out.getvalue()).decode()
-    image = f'<img src="{source}" alt="{escape(caption)}">'
-    return f"<figure>{image}{_each('figcaption', [caption])}</figure>"
+def _model_figures(curve: figures.Curve, patient: Array) -> str:
+    calibration = partial(figures.draw_banded_calibration, curve, patient)
+    return html.figures(
+        [
+            Panel(calibration, f"{CALIBRATION} {BANDS}"),
+            Panel(partial(figures.draw_roc, [curve]), ROC),
+            Panel(partial(figures.draw_precision_recall, [curve]), PRECISION),
+            Panel(partial(figures.draw_decision_curve, [curve]), DECISION),
+        ]
+    )

@@ -2,15 +2,17 @@
 
 from typing import Any
 
-import numpy as np
-
-from ..data.dataset import Dataset
 from ..evaluation.comparison import Comparison
 from ..evaluation.grid import Result
-from ..evaluation.scores import METRICS, Scores
 from ..evaluation.splits import Splits
-from ..evaluation.verdict import Difference, title
-from .tables import aligned, as_csv, as_markdown, number, plain_markdown
+from ..evaluation.validation import Validation
+from ..evaluation.verdict import Difference, Verdict
+from ..metrics.catalogue import METRICS
+from ..text import aligned, number
+from .data import data_dict, data_lines, data_text as data_text
+from .measures import digits, plain, span
+from .tables import as_csv, as_markdown, plain_markdown
+from .validation import validation_dict, validation_text
 
 FIGURES = (*METRICS, "calibration_intercept", "calibration_slope")
 HEADINGS = {
@@ -23,169 +25,189 @@ HEADINGS = {
     "calibration_intercept": "intercept",
     "calibration_slope": "slope",
 }
-
-
-def data_text(source: str, data: Dataset) -> str:
-    """How the data was read, as a command first says it."""
-    return f"{source}: " + "\n  ".join(data_lines(data)) + "\n"
-
-
-def data_lines(data: Dataset) -> list[str]:
-    """How the data was read."""
-    counts = ", ".join(f"{label!r} {count:,}" for label, count in zip(data.classes, data.counts))
-    groups = "" if data.groups is None else f" in {len(set(data.groups.tolist())):,} groups"
-    lines = [f"{len(data):,} rows{groups}; target {data.schema.target!r}: {counts}"]
-    if (positive := data.schema.positive_index) is not None:
-        lines.append(f"positive class: {data.positive!r} ({data.counts[positive] / len(data):.1%})")
-    for kind, flags in (("numeric", ~data.categorical), ("categorical", data.categorical)):
-        if names := [name for name, flag in zip(data.names, flags) if flag]:
-            lines.append(
-                f"{len(names)} {kind}: {', '.join(names[:40])}{', ...' * (len(names) > 40)}"
-            )
-    if missing := int(np.isnan(data.encoded).sum()):
-        lines.append(f"{missing:,} missing values ({missing / data.encoded.size:.1%})")
-    return lines
+FOR_MANY_CLASSES = ("auc", "g_mean", "accuracy", "brier")
 
 
 def protocol(splits: Splits) -> str:
     """How the scores were obtained."""
     if splits.test is not None:
         return f"a separate test set of {len(splits.test):,} rows"
-    repeated = f", repeated {len(splits.fold)} times" * (len(splits.fold) > 1)
-    grouped = ", grouped" * (splits.data.groups is not None)
-    return f"stratified{grouped} {splits.folds}-fold cross-validation{repeated}"
-
-
-def score_cells(scores: Scores | None, data: Dataset, metric: str) -> dict[str, str]:
-    """Headings and figures: the tested metric first, with its interval."""
-    if data.schema.positive_index is None:
-        shown = ["auc", "g_mean", "accuracy", "brier"]
-    else:
-        shown = list(HEADINGS)
-    cells = {}
-    for name in dict.fromkeys([metric, *shown]):
-        digits = 2 if name.startswith("calibration") else 3
-        cells[HEADINGS.get(name, title(name))] = number(getattr(scores, name, None), digits)
-        if name == metric:
-            cells["95% interval"] = (
-                "..".join(map(number, scores.interval(name))) if scores else "not fitted"
-            )
-    for c, label in enumerate(data.classes if data.schema.positive_index is None else ()):
-        cells[f"recall {label}"] = number(scores.recalls[c] if scores else None)
-    return cells
+    kind = "stratified" if splits.data.groups is None else "stratified, grouped"
+    text, repeats = f"{kind} {splits.folds}-fold cross-validation", len(splits.fold)
+    return text if repeats == 1 else f"{text}, repeated {repeats} times"
 
 
 def result_rows(comparison: Comparison) -> list[list[str]]:
-    """The table that people read, under its headings."""
+    """The table that people read, under its headings. The tested metric comes first."""
+    data, metric = comparison.splits.data, comparison.verdict.metric
+    two_classes = data.schema.positive_index is not None
+    others = [
+        name for name in (HEADINGS if two_classes else FOR_MANY_CLASSES) if name != metric.name
+    ]
+    header = ["classifier", "sampler", HEADINGS.get(metric.name, str(metric)), "95% interval"]
+    header += ["change", "its interval", *(HEADINGS[name] for name in others)]
+    if not two_classes:
+        header += [f"recall {label}" for label in data.classes]
+
     within = {d.result: d for d in comparison.verdict.within}
-    rows = []
-    for r in comparison.results:
-        cells = score_cells(r.scores, comparison.splits.data, comparison.metric)
-        test = within.get(r)
-        change = (
-            [number(test.estimate.value, sign="+"), number(test.p_value, 2)] if test else ["", ""]
-        )
-        figures = list(cells.values())
-        rows.append([r.classifier, r.method, *figures[:2], *change, *figures[2:]])
-    return [["classifier", "sampler", *list(cells)[:2], "change", "p", *list(cells)[2:]], *rows]
+    rows = [header]
+    for result in comparison.results:
+        row = [result.classifier, result.method]
+        if scores := result.scores:
+            row += [number(scores.estimate(metric).value), span(scores.interval(metric))]
+            row += _change_cells(within.get(result))
+            row += [number(getattr(scores, name), digits(name)) for name in others]
+            if not two_classes:
+                row += map(number, scores.recalls)
+        else:
+            row += ["-", "not fitted"]
+        rows.append(row + ["-"] * (len(header) - len(row)))
+    return rows
+
+
+def _change_cells(test: Difference | None) -> list[str]:
+    if test is None:
+        return ["", ""]
+    mark = " " if test.finding == "not distinguishable" else "*"
+    return [number(test.estimate.value, sign="+") + mark, span(test.estimate.interval, sign="+")]
 
 
 def legend(comparison: Comparison) -> str:
     """What the table's figures are."""
     return (
-        f"Scores from {protocol(comparison.splits)}. Change and p (Holm-corrected): "
-        f"{title(comparison.metric)} against the same classifier unbalanced."
+        f"Scores from {protocol(comparison.splits)}. Change: {comparison.verdict.metric} against "
+        "the same classifier unbalanced; * if it holds after correcting for the number of tests."
     )
 
 
-def to_text(comparison: Comparison) -> str:
-    """The table and the verdict."""
-    table = aligned(result_rows(comparison), left=2)
-    return f"{table}\n\n{legend(comparison)}\n\nVerdict\n{comparison.verdict}\n"
+def to_text(result: Comparison | Validation) -> str:
+    """What the command prints: the table, and the verdict or the drift.
+
+    Args:
+        result: What `compare` or `validate` returned.
+
+    Returns:
+        Plain text.
+    """
+    if isinstance(result, Validation):
+        return validation_text(result)
+    table = aligned(result_rows(result), left=2)
+    return f"{table}\n\n{legend(result)}\n\nVerdict\n{result.verdict}\n"
 
 
 def to_markdown(comparison: Comparison) -> str:
-    """How the data was read, the table and the verdict."""
+    """How the data was read, the table and the verdict.
+
+    Args:
+        comparison: What `compare` returned.
+
+    Returns:
+        Markdown, in which no name from the data is markup.
+    """
     data, verdict = (
         "\n".join(f"- {plain_markdown(line)}" for line in lines)
         for lines in (data_lines(comparison.splits.data), comparison.verdict.lines)
     )
     table = as_markdown(result_rows(comparison), left=2)
-    parts = ["## Data", data, "## Results", table, legend(comparison), "## Verdict", verdict]
-    return "\n\n".join(parts) + "\n"
+    note = plain_markdown(legend(comparison))
+    return "\n\n".join(["## Data", data, "## Results", table, note, "## Verdict", verdict]) + "\n"
 
 
-def to_dict(comparison: Comparison) -> dict[str, Any]:
-    """Everything, as plain values for JSON. What is undefined is None."""
-    data, verdict = comparison.splits.data, comparison.verdict
-    positive = data.schema.positive_index
-    within, overall = (
-        {d.result: d for d in tests} for tests in (verdict.within, verdict.against_best)
-    )
+def to_dict(result: Comparison | Validation) -> dict[str, Any]:
+    """What `--json` prints.
+
+    Args:
+        result: What `compare` or `validate` returned.
+
+    Returns:
+        Plain values. What is undefined is None.
+
+    >>> found = ri.to_dict(ri.compare(ri.read_table("haberman"), "smote", "logistic", rng=0))
+    >>> [cell["sampler"] for cell in found["results"]], list(found["verdict"]["classifiers"][0])
+    (['none', 'threshold', 'smote'], ['classifier', 'finding', 'largest_gain'])
+    """
+    if isinstance(result, Validation):
+        return validation_dict(result)
+    data, verdict = result.splits.data, result.verdict
+    within = {d.result: _test(d) for d in verdict.within}
+    against_best = {d.result: _test(d) for d in verdict.against_best}
     return {
-        "data": {
-            "rows": len(data),
-            "features": len(data.names),
-            "positives": int(data.counts.min() if positive is None else data.counts[positive]),
-            "target": data.schema.target,
-            "positive": data.positive,
-            "classes": dict(zip(map(str, data.classes), data.counts.tolist())),
-            "numeric": [c.name for c in data.schema.columns if c.levels is None],
-            "categorical": [c.name for c in data.schema.columns if c.levels is not None],
-        },
-        "protocol": protocol(comparison.splits),
-        "metric": comparison.metric,
+        "data": data_dict(data),
+        "protocol": protocol(result.splits),
+        "metric": result.metric,
         "results": [
-            _cell(r, comparison)
-            | {"against_own": _test(within.get(r)), "against_best": _test(overall.get(r))}
-            for r in comparison.results
+            _cell(r, result) | {"against_own": within.get(r), "against_best": against_best.get(r)}
+            for r in result.results
         ],
-        "column_aucs": dict(zip(data.names, map(_plain, comparison.column_aucs))),
-        "verdict": {"claims_gain": verdict.claims_gain, "text": str(verdict)},
-        "notes": [*data.notes, *comparison.notes],
+        "column_aucs": dict(zip(data.names, map(plain, result.column_aucs))),
+        "verdict": _verdict(verdict),
+        "notes": [*data.notes, *result.notes],
     }
 
 
 def to_csv(comparison: Comparison) -> str:
-    """One line per cell, with every figure in full."""
-    rows = []
+    """One line for each cell, with every figure in full.
+
+    Args:
+        comparison: What `compare` returned.
+
+    Returns:
+        CSV text, in which no cell is a formula.
+    """
+    metric, rows = comparison.metric, []
     for cell in to_dict(comparison)["results"]:
-        test, (low, high) = cell["against_own"] or {}, cell["interval"]
-        flat = {key: cell[key] for key in ("sampler", "ratio", "classifier", *FIGURES)}
+        test = cell["against_own"] or {}
+        flat = {key: cell[key] for key in ("sampler", "ratio", "classifier", *FIGURES, metric)}
         flat |= {f"recall_{label}": value for label, value in cell["recalls"].items()}
-        flat |= {f"{comparison.metric}_low": low, f"{comparison.metric}_high": high}
+        flat[f"{metric}_low"], flat[f"{metric}_high"] = cell["interval"]
         flat |= {key: test.get(key) for key in ("difference", "p_value", "finding")}
         flat["error"] = cell["error"]
+        flat["difference_low"], flat["difference_high"] = test.get("interval", (None, None))
         rows.append(["" if value is None else str(value) for value in flat.values()])
     return as_csv([list(flat), *rows])
 
 
-def _cell(r: Result, comparison: Comparison) -> dict[str, Any]:
-    classes = comparison.splits.data.classes
-    interval = r.scores.interval(comparison.metric) if r.scores else (None, None)
-    recalls = map(_plain, r.scores.recalls if r.scores else [None] * len(classes))
+def _cell(result: Result, comparison: Comparison) -> dict[str, Any]:
+    scores, metric, classes = (
+        result.scores,
+        comparison.verdict.metric,
+        comparison.splits.data.classes,
+    )
+    recalls = scores.recalls if scores else [None] * len(classes)
     return {
-        "sampler": r.sampler,
-        "ratio": _plain(r.ratio),
-        "classifier": r.classifier,
-        **{name: _plain(getattr(r.scores, name, None)) for name in FIGURES},
-        "recalls": dict(zip(map(str, classes), recalls)),
-        "interval": list(map(_plain, interval)),
-        "error": r.error,
+        "sampler": result.sampler,
+        "ratio": plain(result.ratio),
+        "classifier": result.classifier,
+        **{name: plain(getattr(scores, name, None)) for name in FIGURES},
+        metric.name: plain(scores.estimate(metric).value if scores else None),  # a user's own
+        "recalls": dict(zip(map(str, classes), map(plain, recalls))),
+        "interval": list(map(plain, scores.interval(metric) if scores else (None, None))),
+        "error": result.error,
     }
 
 
-def _test(d: Difference | None) -> dict[str, Any] | None:
-    if d is None:
-        return None
+def _test(difference: Difference) -> dict[str, Any]:
     return {
-        "baseline": d.baseline.name,
-        "difference": _plain(d.estimate.value),
-        "interval": list(map(_plain, d.estimate.interval)),
-        "p_value": d.p_value,
-        "finding": d.finding,
+        "baseline": difference.baseline.name,
+        "difference": plain(difference.estimate.value),
+        "interval": list(map(plain, difference.estimate.interval)),
+        "p_value": difference.p_value,
+        "finding": difference.finding,
     }
 
 
-def _plain(value: float | None) -> float | None:
-    return None if value is None or value != value else float(value)
+def _verdict(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "claims_gain": verdict.claims_gain,
+        "margin": float(verdict.margin),
+        "classifiers": [
+            {
+                "classifier": c.classifier,
+                "finding": c.finding,
+                "largest_gain": plain(c.largest_gain),
+            }
+            for c in verdict.classifiers
+        ],
+        "best_unbalanced": verdict.best_unbalanced.name if verdict.best_unbalanced else None,
+        "text": str(verdict),
+    }

@@ -1,7 +1,6 @@
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,9 +10,6 @@ from pytest import approx
 
 import refimpl as ri
 from refimpl.evaluation.methods import LEARNERS, SAMPLERS, by_name, named
-from refimpl.evaluation.scores import METRICS
-from refimpl.evaluation.statistics import holm, over_folds
-from refimpl.evaluation.verdict import judge
 
 from ..support import blobs, mixed, refuses
 
@@ -32,6 +28,7 @@ def test_each_training_fold_is_resampled_once_and_each_cell_stands_alone():
         ["knn", mlp],
         ratios=[0.5, 1],
         folds=3,
+        repeats=1,
         progress=lambda *t: ticks.append(t),
         rng=7,
     )
@@ -88,7 +85,7 @@ def test_a_cell_that_fails_is_reported_and_the_rest_go_on():
         None, None, "class 1 has one row; interpolation needs two", None, "RuntimeError: no"
     ]  # fmt: skip
     assert "too few positives to tell" in result.verdict.lines[0]
-    assert result.verdict.lines[-1] == "5 of 8 cells could not be fitted."
+    assert "5 of 8 cells could not be fitted." in result.verdict.lines
     assert "none with broken: not fitted: RuntimeError: no" in result.notes
     assert "smote: not fitted: class 1 has one row; interpolation needs two" in result.notes
     with refuses("nothing could be fitted: RuntimeError"):
@@ -98,7 +95,7 @@ def test_a_cell_that_fails_is_reported_and_the_rest_go_on():
 def test_notes_of_the_folds_are_said_once():
     notes = ri.compare(ri.dataset(*blobs((40, 5))), "smote", "logistic,knn", folds=3, rng=0).notes
     assert len(notes) == 1
-    assert notes[0].startswith("smote: in 3 of 3 folds, such as: class 1: k lowered from 5 to ")
+    assert notes[0].startswith("smote: in 9 of 9 folds, such as: class 1: k lowered from 5 to ")
 
 
 @pytest.mark.parametrize(
@@ -114,6 +111,8 @@ def test_notes_of_the_folds_are_said_once():
         ({"metric": "kappa"}, "metric must be"),
         ({"metric": "f1"}, "needs two classes"),
         ({"repeats": 0}, "repeats must be"),
+        ({"margin": -0.01}, "margin must be"),
+        ({"metric": ri.brier}, "which way is better"),
     ],
 )
 def test_a_bad_setting_stops_the_comparison(settings, message):
@@ -144,81 +143,6 @@ def test_methods_by_name():
     assert list(named([ri.fit_c45, ri.fit_c45], LEARNERS, "classifier")) == ["c45", "c45#2"]
 
 
-def test_a_planted_gain_is_found():
-    """With 2% positives, a pruned tree has nothing to split on until the classes are balanced."""
-    verdict = ri.compare(
-        ri.dataset(*blobs((2940, 60), 4, 0.7)), "random-undersample", "c45,logistic", rng=0
-    ).verdict
-    assert [d.finding for d in verdict.within] == ["better", "not distinguishable"]
-    assert verdict.claims_gain
-    assert verdict.lines[1].startswith("  c45: yes, random-undersample (+0.")
-    assert verdict.lines[3].startswith(
-        "Nothing is shown to beat the best unbalanced model, logistic (AUC 0.8"
-    )
-
-
-@pytest.mark.parametrize("metric", ["auc", "g_mean", "sensitivity"])
-def test_noise_gives_no_gain(metric):
-    def claims(seed):
-        data = ri.dataset(*blobs((980, 20), 4, 0, seed))
-        return ri.compare(
-            data, "random-undersample", "c45", metric=metric, rng=seed
-        ).verdict.claims_gain
-
-    assert sum(map(claims, range(10))) <= 1
-
-
-def made_up(cells):
-    """Results with given (metric, AUC) means, and fold-to-fold noise of 0.01."""
-    template = ri.compare(mixed(), [], "knn", rng=0).results[0]
-    rng = np.random.default_rng(0)
-    results = []
-    for (classifier, sampler), (value, auc) in cells.items():
-        estimates = [
-            over_folds(rng.normal(0, 0.01, 10), 1 / 9, auc if m == "auc" else value)
-            for m in METRICS
-        ]
-        scores = replace(template.scores, estimates=tuple(estimates))
-        results.append(replace(template, classifier=classifier, sampler=sampler, scores=scores))
-    return results
-
-
-def test_the_rules_of_the_verdict():
-    results = made_up(
-        {
-            ("a", "none"): (0.2, 0.8), ("a", "threshold"): (0.6, 0.8), ("a", "up"): (0.9, 0.8),
-            ("a", "also"): (0.8, 0.8), ("a", "guess"): (0.95, 0.5), ("a", "down"): (0.4, 0.5),
-            ("b", "none"): (0.7, 0.8), ("b", "same"): (0.7, 0.8), ("b", "backwards"): (0.9, 0.2),
-        }
-    )  # fmt: skip
-    verdict = judge(results, "g_mean", 10, ["remark"])
-    assert [d.baseline.sampler for d in verdict.within] == ["threshold"] * 4 + ["none"] * 2
-    assert [d.p_value for d in verdict.within] == approx(
-        holm([d.estimate.p_value for d in verdict.within])
-    )
-    assert [line.split(" (95%")[0] for line in verdict.lines] == [
-        "Does balancing help each classifier, on g-mean?",
-        "  a: yes, up (+0.300), also (+0.200); worse with down (-0.200).",
-        "  b: no method is distinguishable.",
-        "a with up beats the best unbalanced model, b (g-mean 0.700), by +0.200",
-        "remark",
-    ]
-    assert verdict.lines[3].endswith("; so do 1 more.")
-    assert judge(results[:3], "g_mean", 10, []).lines[-1].endswith(").")
-    assert not judge(results, "g_mean", 9, []).claims_gain
-    lower_is_better = judge(results, "brier", 10, [])
-    assert lower_is_better.best_unbalanced is results[0]
-    assert not lower_is_better.claims_gain
-    assert lower_is_better.lines[1].endswith(
-        "no; worse with guess (+0.750), up (+0.700), also (+0.600) and 1 more."
-    )
-    assert (
-        judge(results[6:8], "auc", 10, []).lines[0]
-        == "On AUC, no method is distinguishable from not balancing."
-    )
-    assert judge(results[:2], "auc", 10, []).lines[0].startswith("No balancing method was tested")
-
-
 def test_single_columns_and_leaks():
     x, y = blobs((200, 100), 3, 0)
     levels = np.array(list("abc"))[np.where(y, 1, np.arange(300) % 2 * 2)]
@@ -234,7 +158,7 @@ def test_single_columns_and_leaks():
     )
     assert [note[:32] for note in ri.column_notes(data)] == ["column 'code' alone gives away t"]
     pair = ri.dataset({"admitted": x[:, 0] * 5, "noise": x[:, 1], "left": x[:, 0] * 5 + y}, y)
-    line = ri.compare(pair, "class-weights", "logistic:ridge=0.001", rng=0).verdict.lines[-1]
+    line = ri.compare(pair, "class-weights", "logistic:ridge=0.001", rng=0).verdict.lines[-2]
     assert "'admitted'" in line and "'left'" in line and "'noise'" not in line
     assert "leak" not in str(ri.compare(mixed(), [], "logistic", rng=0).verdict)
 
@@ -284,16 +208,6 @@ def test_missingness_is_listed_by_size_from_three_and_a_half_standard_errors():
     x[:30, 0] = x[:31, 1] = x[:5, 2] = np.nan
     (note,) = ri.column_notes(ri.dataset(x, y))
     assert "'x3' 5% against 50%, 'x1' 30% against 50%)" in note
-
-
-def test_an_undefined_score_is_never_the_best():
-    results = made_up(
-        {("a", "none"): (np.nan, 0.8), ("a", "threshold"): (0.1, 0.8), ("a", "x"): (0.1, 0.8)}
-    )
-    verdict = judge(results, "average_precision", 10, [])
-    assert verdict.best_unbalanced is results[1]
-    assert "undefined here" in str(judge(results[::2], "average_precision", 10, []))
-    assert verdict.lines[0].startswith("On average precision, no method")
 
 
 def test_all_keeps_the_methods_named_before_it():

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from pytest import approx
 
 import refimpl as ri
-from refimpl.evaluation.statistics import delong, over_folds
+from refimpl.evaluation.delong import auc_interval
 
 from ..support import blobs, mixed, refuses
 
@@ -43,7 +43,6 @@ def test_scores_are_averaged_or_pooled_as_stated():
     line = np.mean([ri.calibration(y, p) for _, p in repeats], axis=0)
     assert_allclose([scores.calibration_intercept, scores.calibration_slope], line)
     assert_allclose(scores.recalls, [scores.sensitivity, scores.specificity])
-    assert scores.interval("auc") == approx(np.clip(scores.estimate("auc").interval, 0, 1))
     assert repr(scores).startswith(f"Scores(auc={scores.auc:.3f}, g_mean=")
 
 
@@ -133,7 +132,7 @@ def test_a_separate_test_set():
     scores = ri.cross_validate(ri.fit_logistic, data, test=test, rng=0)
     p = ri.predict_proba(ri.fit_logistic(data), tx)
     assert_allclose(scores.probabilities[0], p)
-    assert_array_equal(scores.estimate("auc").deviations, delong(ty == 1, p[:, 1]).deviations)
+    assert scores.interval("auc") == approx(auc_interval(ty, p[:, 1]))
     assert (scores.brier, scores.g_mean) == approx(
         (ri.brier(ty, p[:, 1]), ri.g_mean(ty, p.argmax(1)))
     )
@@ -141,7 +140,7 @@ def test_a_separate_test_set():
     assert scores.estimate("accuracy").standard_error == approx(binomial, rel=0.35)
     grouped = replace(test, groups=np.arange(80) // 2)
     assert (
-        ri.cross_validate(ri.fit_logistic, data, test=grouped, rng=0).estimate("auc").freedom == 19
+        ri.cross_validate(ri.fit_logistic, data, test=grouped, rng=0).estimate("f1").freedom == 19
     )
     with refuses("40 groups have rows in both"):
         ri.cross_validate(ri.fit_logistic, replace(data, groups=np.arange(75)), test=grouped, rng=0)
@@ -171,10 +170,49 @@ def test_agrees_with_the_peers_on_the_same_folds():
     assert ours.auc == approx(theirs.mean(), abs=0.003)
 
 
-def test_intervals_stay_within_what_a_metric_can_be():
-    scores = ri.cross_validate(ri.fit_knn, mixed(), rng=0)
-    wide = replace(scores, estimates=(over_folds(np.array([-9.0, 9]), 0),) * 10)
-    assert [wide.interval(name) for name in ("auc", "mcc", "brier")] == [(0, 1), (-1, 1), (0, 2)]
+def test_an_interval_is_on_the_logit_scale_and_repeats_do_not_narrow_it():
+    scores = ri.cross_validate(ri.fit_logistic, ri.dataset(*blobs(shift=0.7)), repeats=3, rng=0)
+    value, error = scores.g_mean, scores.estimate("g_mean").standard_error
+    as_one_repeat = error * ((1 / 10 + 1 / 9) / (1 / 30 + 1 / 9)) ** 0.5
+    half = 2.0452 * as_one_repeat / (value * (1 - value))
+    odds = value / (1 - value) * np.exp([-half, half])
+    assert scores.interval("g_mean") == approx(odds / (1 + odds), abs=1e-4)
+
+
+def test_a_perfect_score_on_few_positives_is_not_certain():
+    scores = ri.cross_validate(ri.fit_logistic, ri.dataset(*blobs((60, 30), shift=9)), rng=0)
+    assert [scores.interval(name) for name in ("auc", "mcc")] == [(0.95, 1), (0.95, 1)]
+
+
+def test_the_interval_of_average_precision_allows_for_the_bias_of_small_folds():
+    """On noise the truth is the prevalence, but folds of two positives average far above it."""
+    runs = [
+        ri.cross_validate(ri.fit_logistic, ri.dataset(*blobs((480, 20), 3, 0, seed)), rng=seed)
+        for seed in range(10)
+    ]
+    assert np.mean([scores.average_precision for scores in runs]) > 2 * 0.04
+    assert sum(scores.interval("average_precision")[0] < 0.04 for scores in runs) >= 9
+
+
+def test_rows_whose_probabilities_round_alike_are_ranked_by_log_odds():
+    x, y = blobs((90, 30), 3, 1.0)
+
+    class Sure:
+        """Its log odds are in order, but so far below 0 that each probability is 0."""
+
+        def __init__(self, data, *, rng):
+            self.schema = data.schema
+
+        def log_probabilities(self, encoded):
+            return np.column_stack([np.zeros(len(encoded)), encoded[:, 0] - 1000])
+
+        def probabilities(self, encoded):
+            return np.exp(self.log_probabilities(encoded))
+
+    scores = ri.cross_validate(ri.with_sampler(ri.smote, Sure), ri.dataset(x, y), folds=3, rng=0)
+    fold = scores.fold[0]
+    assert not scores.probabilities[..., 1].any()
+    assert scores.auc == approx(np.mean([ri.auc(y[fold == f], x[fold == f, 0]) for f in range(3)]))
 
 
 def test_a_small_test_set_is_cut_the_same_way_each_time_and_may_lack_a_class():

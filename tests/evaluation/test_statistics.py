@@ -39,7 +39,7 @@ def test_holm():
 def test_delong_equals_the_covariance_form():
     x, y = blobs((30, 12), 2, 0.7)
     first, second = x.round(1).T
-    gap = delong(y == 1, first) - delong(y == 1, second)
+    gap = delong(y == 1, first, np.arange(42)) - delong(y == 1, second, np.arange(42))
     assert gap.value == approx(ri.auc(y, first) - ri.auc(y, second))
     assert (gap.standard_error**2, gap.freedom) == approx((delong_variance(y, first, second), 11))
 

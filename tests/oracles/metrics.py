@@ -12,3 +12,18 @@ def delong_variance(y, first, second):
     pairs, contrast = [pair_scores(y, score) for score in (first, second)], np.array([1, -1])
     parts = [np.array([psi.mean(axis=axis) for psi in pairs]) for axis in (1, 0)]
     return sum(contrast @ np.cov(v) @ contrast / v.shape[1] for v in parts)
+
+
+def obuchowski_variance(y, score, patient):
+    """Of one AUC on clustered rows: Obuchowski's (1997) three sums of squares."""
+    psi = pair_scores(y, score)
+    auc, (m, n) = psi.mean(), psi.shape
+    clusters = sorted(set(patient))
+    of_positives, of_negatives = patient[y == 1], patient[y == 0]
+    v10 = np.array([(psi.mean(axis=1) - auc)[of_positives == c].sum() for c in clusters])
+    v01 = np.array([(psi.mean(axis=0) - auc)[of_negatives == c].sum() for c in clusters])
+    i10, i01, i = len(set(of_positives)), len(set(of_negatives)), len(clusters)
+    s10 = i10 / ((i10 - 1) * m) * (v10 @ v10)
+    s01 = i01 / ((i01 - 1) * n) * (v01 @ v01)
+    s11 = i / (i - 1) * (v10 @ v01)
+    return s10 / m + s01 / n + 2 * s11 / (m * n)

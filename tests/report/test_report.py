@@ -8,7 +8,7 @@ import pytest
 
 import refimpl as ri
 from refimpl.evaluation.methods import LEARNERS
-from refimpl.report import page
+from refimpl.report import html, page
 
 from ..support import blobs, mixed
 
@@ -25,10 +25,10 @@ def marked_up(request):
 
 
 class Page(HTMLParser):
-    def __init__(self, html):
+    def __init__(self, text):
         super().__init__()
         self.tags, self.text = [], ""
-        self.feed(html)
+        self.feed(text)
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
@@ -56,9 +56,9 @@ def test_the_page_is_whole_and_users_text_stays_text(marked_up):
 
 
 def test_without_matplotlib_the_page_says_how_to_add_figures(marked_up, monkeypatch):
-    monkeypatch.setattr(page, "find_spec", lambda _: None)
-    html = ri.to_html(marked_up)
-    assert ".[plot]" in html and "<table>" in html and "<img" not in html
+    monkeypatch.setattr(html, "find_spec", lambda _: None)
+    text = ri.to_html(marked_up)
+    assert ".[plot]" in text and "<table>" in text and "<img" not in text
 
 
 def test_markdown_and_csv_hold_no_markup_or_formula(marked_up):
