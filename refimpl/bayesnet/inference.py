@@ -45,35 +45,43 @@ def log_joint(net: Network, query: Sequence[int], evidence: Array) -> Array:
 
     `evidence` is rows x variables of codes, -1 for unknown. What is unknown is summed out.
     """
-    factors = reduced_factors(net, query, evidence)
-    order, largest = elimination_order(net, factors, query)
-    if largest * len(evidence) > MAX_TABLE // 4 and len(evidence) > 1:
+    # Two rows that show which variables all rows know, and which some do, give the same plan.
+    plan = reduced_factors(net, query, np.array([evidence.min(axis=0), evidence.max(axis=0)]))
+    order, largest = elimination_order(net, plan, query)
+    held = sum(math.prod(values.shape[:-1]) for _, values in plan)
+    if max(4 * largest, held) * len(evidence) > MAX_TABLE and len(evidence) > 1:
         # Fewer rows leave fewer variables unknown, above all if alike rows stay together.
         alike = np.lexsort(evidence.T < 0)
         halves = [log_joint(net, query, evidence[half]) for half in np.array_split(alike, 2)]
         return np.concatenate(halves, axis=-1)[..., np.argsort(alike)]
     check_table(largest, "exact inference")
-    _, remaining = eliminate(factors, order)
+    _, remaining = eliminate(reduced_factors(net, query, evidence), order)
     shape = (*(len(net.states[v]) for v in query), len(evidence))
     return np.broadcast_to(multiply(remaining, tuple(query)), shape)
 
 
 def reduced_factors(net: Network, query: Sequence[int], evidence: Array) -> list[Factor]:
-    """The tables that matter. A variable that every row knows is looked up, not summed over."""
+    """The tables that matter, given the evidence.
+
+    A variable that every row knows is looked up, not summed over. So is one without a child that
+    matters: where it is unknown, its probabilities sum to 1.
+    """
     known: Array = evidence >= 0
-    seen = known.sum(axis=0).tolist()
-    fixed = {v for v, rows in enumerate(seen) if rows == len(evidence) and v not in query}
+    some, every = known.any(axis=0), known.all(axis=0)
+    nodes = ancestry(net, [*query, *np.flatnonzero(some).tolist()])
+    has_child = {parent for v in nodes for parent in net.parents[v]}
+    fixed = {v for v in nodes if (every[v] or v not in has_child) and v not in query}
     factors: list[Factor] = []
-    for node in ancestry(net, [*query, *(v for v, rows in enumerate(seen) if rows)]):
-        family = (*net.parents[node], node)
+    for node in nodes:
+        family, table = (*net.parents[node], node), log(net.tables[node])
+        if node in fixed and not every[node]:  # the code -1 finds this last state, of ln 1
+            table = np.concatenate([table, np.zeros((*table.shape[:-1], 1))], axis=-1)
         free = tuple(v for v in family if v not in fixed)
         looked_up = [v for v in family if v in fixed]
-        table = log(net.tables[node]).transpose([family.index(v) for v in (*free, *looked_up)])
-        cell = np.zeros(1, dtype=np.intp)
-        for v in looked_up:
-            cell = cell * len(net.states[v]) + evidence[:, v]
-        factors.append((free, table.reshape(*table.shape[: len(free)], -1).take(cell, axis=-1)))
-        if seen[node] and node not in fixed:  # known in some rows: rule out their other states
+        table = table.transpose([family.index(v) for v in (*free, *looked_up)])
+        cells = [evidence[:, v] for v in looked_up] or [None]
+        factors.append((free, table[(..., *cells)]))
+        if some[node] and node not in fixed:  # known in some rows: rule out their other states
             fits = evidence[:, node] == np.arange(len(net.states[node]))[:, None]
             factors.append(((node,), np.where(fits | ~known[:, node], 0, -np.inf)))
     return factors

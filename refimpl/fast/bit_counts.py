@@ -45,8 +45,12 @@ def bit_counts(codes: Array, sizes: Sequence[int]) -> Counts:
             return by_bits(family, small)
         if not small:
             return count(codes, sizes, family, large)
-        n = np.concatenate([by_bits(family, small), count(codes, sizes, family, large)], axis=2)
-        place = [candidates.index(z) for z in small + large for _ in range(sizes[z])]
-        return n[:, :, np.argsort(place, kind="stable")]
+        few, many = by_bits(family, small), count(codes, sizes, family, large)
+        is_large = np.repeat(
+            [sizes[z] > most_states for z in candidates], [sizes[z] for z in candidates]
+        )
+        n = np.empty((*few.shape[:2], len(is_large)), dtype=np.intp)
+        n[..., ~is_large], n[..., is_large] = few, many
+        return n
 
     return counts

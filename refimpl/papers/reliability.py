@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..classifiers.backprop import Training
-from ..classifiers.mlp import fit_mlp_stack
+from ..classifiers.mlp import Training, fit_mlp_stack
 from ..classifiers.model import Model
 from ..data.dataset import Dataset
 from ..evaluation.cross_validation import Predictions, predictions

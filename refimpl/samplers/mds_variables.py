@@ -46,7 +46,8 @@ def as_variables(
     if len(kept) > max_columns:
         strength = _class_separation(data)
         strength[[name in mentioned for name in names]] = np.inf
-        strongest = np.array([strength[source].max() for source in kept])
+        starts = np.cumsum([0, *map(len, kept[:-1])])
+        strongest = np.maximum.reduceat(strength[np.concatenate(kept)], starts)
         count = max(max_columns, np.count_nonzero(np.isinf(strongest)))
         kept = [kept[i] for i in np.sort(np.argsort(-strongest, kind="stable")[:count])]
         notes.append(
