@@ -58,7 +58,8 @@ def ranked(
     for asked, shortlist in candidates(points, queries, k):
         squared = distance(queries[asked, None], points.take(shortlist, axis=0))  # asked x listed
         order = np.argsort(squared, axis=1, kind="stable")
-        yield asked, np.take_along_axis(shortlist, order, 1), np.take_along_axis(squared, order, 1)
+        order += np.arange(len(asked))[:, None] * shortlist.shape[1]  # as flat positions
+        yield asked, shortlist.take(order), squared.take(order)
 
 
 def nearest(

@@ -19,8 +19,8 @@ def smote(x: Array, count: int, k: int, rng: np.random.Generator) -> Array:
 
     >>> import numpy as np
     >>> smote(np.array([[0.0, 0.0], [2.0, 4.0]]), 2, k=1, rng=np.random.default_rng(0)).round(2)
-    array([[0.08, 0.16],
-           [1.97, 3.93]])
+    array([[0.54, 1.08],
+           [1.92, 3.84]])
     """
     rows = np.arange(len(x))
     index, _ = nearest(x, x, k + 1)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ..algorithms.nearest import is_other, mixed
 from ..data.dataset import Dataset, real_rows, take_rows
 from ..data.design import fit_scaling, standardise
 from ..records import Array, record
-from .search import others, search, search_index
+from .search import search
 
 
 @record
@@ -23,22 +24,23 @@ class Space:
 
     def near(self, rows: Array, among: Array, k: int) -> tuple[Array, Array]:
         """For each of `rows`, the nearest `k` of `among` (or all there are), with distances."""
-        index, distance = search(*self._sides(rows, among), min(k, len(among)), self.categorical)
+        points = self.points(among)
+        queries = points if rows is among else self.points(rows)
+        index, distance = search(points, queries, min(k, len(among)), self.categorical)
         return among.take(index), distance
 
     def closest(self, rows: Array, among: Array, k: int) -> Array:
         """`near` without the distances."""
-        sides = self._sides(rows, among)
-        return among.take(search_index(*sides, min(k, len(among)), self.categorical))
+        return self.near(rows, among, k)[0]
 
     def neighbours(self, rows: Array, k: int, among: Array | None = None) -> Array:
         """Each row's `k` nearest others, among all rows or some that include it."""
         index = self.closest(rows, np.arange(len(self.encoded)) if among is None else among, k + 1)
-        return index[:, 1:] if (index[:, 0] == rows).all() else index.take(others(index, rows))
+        return np.asarray(index[is_other(index, rows)].reshape(len(rows), index.shape[1] - 1))
 
-    def _sides(self, rows: Array, among: Array) -> tuple[Array, Array]:
-        points = self.points(among)
-        return points, points if rows is among else self.points(rows)
+    def distance(self, a: Array, b: Array) -> Array:
+        """The squared distance between points."""
+        return mixed(a, b, self.categorical)
 
 
 def space_of(data: Dataset, *, scale: bool) -> Space:

@@ -12,7 +12,7 @@ from ..records import Array, record
 from ..settings import bind, open_settings
 from .editing import edited_nearest_neighbours
 from .ipf import partition_filter
-from .resampled import Resampled, Sampler
+from .resampled import Counts, Resampled, Sampler
 from .smote import smote
 from .tomek import tomek_links
 
@@ -52,13 +52,98 @@ class Chain:
 
 
 def chain(*samplers: Sampler) -> Sampler:
-    """A sampler that runs each of these on the output of the one before."""
+    """Join samplers, so that each runs on the output of the one before.
+
+    Args:
+        samplers: The stages, in order.
+
+    Returns:
+        A sampler. A setting given to it goes to each stage that takes it and has not bound it.
+
+    >>> both = ri.chain(ri.smote, ri.tomek_links)
+    >>> len(both(ri.read_table("haberman"), k=3, rng=0).origin.stages)
+    2
+    """
     if not samplers:
         raise SettingError("chain needs at least one sampler")
     return Chain(samplers)
 
 
-# Batista, Prati and Monard (2004) clean both classes; so do Sáez et al. (2015) in SMOTE-IPF.
-smote_tomek = chain(smote, partial(tomek_links, every_class=True))
-smote_enn = chain(smote, partial(edited_nearest_neighbours, k=3, every_class=True))
-smote_ipf = chain(smote, partition_filter)
+def smote_tomek(
+    data: Dataset,
+    *,
+    ratio: float = 1.0,
+    counts: Counts = None,
+    k: int = 5,
+    scale: bool = True,
+    rng: Rng,
+) -> Resampled:
+    """SMOTE, then remove both rows of each Tomek link (Batista, Prati and Monard 2004).
+
+    Args:
+        data: The rows to resample.
+        ratio: SMOTE raises each class to `round(ratio * largest)` rows.
+        counts: In place of `ratio`: `{label: rows}` after SMOTE, before cleaning.
+        k: How many nearest rows of its own class a row picks its neighbour from.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled`, with each stage's own result in `origin.stages`.
+    """
+    both = chain(smote, partial(tomek_links, every_class=True))
+    return both(data, ratio=ratio, counts=counts, k=k, scale=scale, rng=rng)
+
+
+def smote_enn(
+    data: Dataset,
+    *,
+    ratio: float = 1.0,
+    counts: Counts = None,
+    k: int = 5,
+    scale: bool = True,
+    rng: Rng,
+) -> Resampled:
+    """SMOTE, then remove every row that its 3 nearest outvote (Batista, Prati and Monard 2004).
+
+    Args:
+        data: The rows to resample.
+        ratio: SMOTE raises each class to `round(ratio * largest)` rows.
+        counts: In place of `ratio`: `{label: rows}` after SMOTE, before cleaning.
+        k: How many nearest rows of its own class a row picks its neighbour from.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled`, with each stage's own result in `origin.stages`.
+    """
+    both = chain(smote, partial(edited_nearest_neighbours, k=3, every_class=True))
+    return both(data, ratio=ratio, counts=counts, k=k, scale=scale, rng=rng)
+
+
+def smote_ipf(
+    data: Dataset,
+    *,
+    ratio: float = 1.0,
+    counts: Counts = None,
+    k: int = 5,
+    parts: int = 9,
+    scale: bool = True,
+    rng: Rng,
+) -> Resampled:
+    """SMOTE, then `partition_filter` (Sáez, Luengo, Stefanowski and Herrera 2015).
+
+    Args:
+        data: The rows to resample.
+        ratio: SMOTE raises each class to `round(ratio * largest)` rows.
+        counts: In place of `ratio`: `{label: rows}` after SMOTE, before cleaning.
+        k: How many nearest rows of its own class a row picks its neighbour from.
+        parts: How many parts the rows are split into, each with its own tree.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled`, with each stage's own result in `origin.stages`.
+    """
+    both = chain(smote, partition_filter)
+    return both(data, ratio=ratio, counts=counts, k=k, parts=parts, scale=scale, rng=rng)

@@ -17,13 +17,34 @@ from .resampled import Resampled, in_rarest, remove
 def edited_nearest_neighbours(
     data: Dataset, *, k: int = 3, every_class: bool = False, scale: bool = True, rng: Rng = None
 ) -> Resampled:
-    """Remove each row whose k nearest hold more of some other class than of its own."""
+    """Remove each row whose k nearest hold more of some other class than of its own.
+
+    Args:
+        data: The rows to resample.
+        k: How many nearest rows vote.
+        every_class: Whether rows of the rarest class may go too.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: Not used; nothing here is random.
+
+    Returns:
+        A `Resampled` of the rows `kept`.
+    """
     removable = ~in_rarest(data) | every_class
     return remove(data, _outvoted(data, _neighbours(space_of(data, scale=scale), k)) & removable)
 
 
 def all_knn(data: Dataset, *, k: int = 3, scale: bool = True, rng: Rng = None) -> Resampled:
-    """Remove each row that is outvoted by its nearest 1, or 2, ... or k."""
+    """Remove each row that is outvoted by its nearest 1, or 2, ... or k.
+
+    Args:
+        data: The rows to resample.
+        k: The most nearest rows that vote.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: Not used; nothing here is random.
+
+    Returns:
+        A `Resampled` of the rows `kept`.
+    """
     removable, near = ~in_rarest(data), _neighbours(space_of(data, scale=scale), k)
     outvoted = [_outvoted(data, near[:, : count + 1]) for count in range(k)]
     return remove(data, np.any(outvoted, axis=0) & removable)
@@ -32,22 +53,42 @@ def all_knn(data: Dataset, *, k: int = 3, scale: bool = True, rng: Rng = None) -
 def repeated_edited_nearest_neighbours(
     data: Dataset, *, k: int = 3, scale: bool = True, rng: Rng = None
 ) -> Resampled:
-    """Edit until nothing changes."""
+    """Repeat `edited_nearest_neighbours` until it removes nothing.
+
+    Args:
+        data: The rows to resample.
+        k: How many nearest rows vote.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: Not used; nothing here is random.
+
+    Returns:
+        A `Resampled` of the rows `kept`.
+    """
     removable, space = ~in_rarest(data), space_of(data, scale=scale)
     near, gone = _neighbours(space, k), np.zeros(len(data), dtype=bool)
     while (outvoted := _outvoted(data, near) & removable & ~gone).any():
         gone |= outvoted
         if np.count_nonzero(~gone) <= near.shape[1]:
             break
-        bereft = np.flatnonzero(gone[near].any(axis=1) & removable & ~gone)
-        near[bereft] = space.neighbours(bereft, near.shape[1], among=np.flatnonzero(~gone))
+        affected = np.flatnonzero(gone[near].any(axis=1) & removable & ~gone)
+        near[affected] = space.neighbours(affected, near.shape[1], among=np.flatnonzero(~gone))
     return remove(data, gone)
 
 
 def neighbourhood_cleaning(
     data: Dataset, *, k: int = 3, scale: bool = True, rng: Rng = None
 ) -> Resampled:
-    """Edit, and also remove the neighbours that outvote a row of the rarest class."""
+    """Edit, and also remove the neighbours that outvote a row of the rarest class.
+
+    Args:
+        data: The rows to resample.
+        k: How many nearest rows vote.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: Not used; nothing here is random.
+
+    Returns:
+        A `Resampled` of the rows `kept`.
+    """
     is_rare, near = in_rarest(data), _neighbours(space_of(data, scale=scale), k)
     unwanted = _outvoted(data, near)
     unwanted[near[unwanted & is_rare]] = True

@@ -7,12 +7,13 @@ negative, and values are missing as often as in the class.
 
 import numpy as np
 
+from ..algorithms.smote import in_turn
 from ..data.dataset import Dataset
-from ..data.design import fit_scaling
-from ..randomness import Rng, generator, in_turn
+from ..data.dummies import one_hot_blocks
+from ..randomness import Rng, generator
 from ..records import Array, record
-from .origins import by_column
-from .resampled import Resampled, build, joined, shortfalls
+from .origins import class_moments
+from .resampled import Counts, Resampled, build, joined, shortfalls
 
 
 @record
@@ -24,24 +25,32 @@ class Generated:
     deviates: Array  # columns x new rows: standard deviations from the class's mean
 
     def rows(self, data: Dataset) -> Array:
-        return by_column(self._column, data)
-
-    def _column(self, data: Dataset, j: int) -> Array:
-        values = data.encoded[:, j]
-        new: Array = values.take(self.donors[j])
-        if data.schema.columns[j].levels is not None:
-            return new
-        fits = [fit_scaling(values[rows][:, None]) for rows in data.members]
-        mean, factor = np.hstack(fits)
-        sd = np.divide(1, factor, out=np.zeros_like(factor), where=factor > 0)
-        which = (np.cumsum(data.counts > 0) - 1)[data.class_index[self.base]]
-        drawn = mean[which] + sd[which] * self.deviates[j] + 0 * new
-        return np.asarray(drawn.clip(np.fmin.reduce(values), np.fmax.reduce(values)))
+        x, classes = data.encoded, data.class_index[self.base]
+        mean, sd = class_moments(data)
+        donated = np.take_along_axis(x.T, self.donors, axis=1).T
+        drawn = mean[classes] + sd[classes] * self.deviates.T
+        drawn = drawn.clip(np.fmin.reduce(x), np.fmax.reduce(x))
+        return np.where(data.categorical | np.isnan(donated), donated, drawn)
 
 
-def generative_oversample(data: Dataset, *, ratio: float = 1.0, rng: Rng) -> Resampled:
-    """Draw new rows from a simple distribution fitted to each smaller class."""
-    wanted, draw, width = shortfalls(data, ratio), generator(rng), len(data.names)
+def generative_oversample(
+    data: Dataset, *, ratio: float = 1.0, counts: Counts = None, rng: Rng
+) -> Resampled:
+    """Draw new rows from a simple distribution fitted to each smaller class.
+
+    Args:
+        data: The rows to resample.
+        ratio: Each class is raised to `round(ratio * largest)` rows.
+        counts: In place of `ratio`: `{label: rows}` after resampling.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled`: the rows, then the new ones. `origin` gives the draws.
+    """
+    wanted, draw, width = shortfalls(data, ratio, counts), generator(rng), len(data.names)
     base = joined(in_turn(rows, count, draw) for rows, count in wanted)
-    donors = [np.empty((width, 0), np.intp), *(draw.choice(r, (width, n)) for r, n in wanted)]
-    return build(data, Generated(base, np.hstack(donors), draw.standard_normal((width, len(base)))))
+    drawn = [draw.choice(rows, (width, count)) for rows, count in wanted]
+    donors = np.hstack([np.empty((width, 0), np.intp), *drawn])
+    for block in one_hot_blocks(data):
+        donors[block] = donors[block[0]]  # dummy columns are one variable, so one row gives them
+    return build(data, Generated(base, donors, draw.standard_normal((width, len(base)))))

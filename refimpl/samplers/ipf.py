@@ -21,7 +21,16 @@ QUIET_ROUNDS, QUIET_SHARE = 3, 0.01
 
 
 def partition_filter(data: Dataset, *, parts: int = 9, rng: Rng) -> Resampled:
-    """Remove noisy rows of any class."""
+    """Remove the rows, of any class, that most trees fitted to parts of the data get wrong.
+
+    Args:
+        data: The rows to resample.
+        parts: How many parts the rows are split into, each with its own tree.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled` of the rows `kept`.
+    """
     check_dataset(data)
     check_count("parts", parts, 2)
     draw, gone, quiet = generator(rng), np.zeros(len(data), dtype=bool), 0

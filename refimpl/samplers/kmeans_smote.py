@@ -11,14 +11,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..data.design import fit_scaling
 from ..errors import check_count
-from ..neighbours.distance import embed
-from ..neighbours.kmeans import kmeans
+from ..neighbours.kmeans import kmeans, total_variance
 from ..randomness import Rng
 from ..records import Array
 from .origins import Interpolated
-from .resampled import Resampled
+from .resampled import Counts, Resampled
 from .smote import Task, apportion, interpolate, merged
 
 
@@ -26,12 +24,27 @@ def kmeans_smote(
     data: Dataset,
     *,
     ratio: float = 1.0,
+    counts: Counts = None,
     k: int = 5,
     clusters: int = 50,
     scale: bool = True,
     rng: Rng,
 ) -> Resampled:
-    """SMOTE inside the clusters that the class dominates. There is at most one per five rows."""
+    """SMOTE inside the k-means clusters that the class dominates.
+
+    Args:
+        data: The rows to resample.
+        ratio: Each class is raised to `round(ratio * largest)` rows.
+        counts: In place of `ratio`: `{label: rows}` after resampling.
+        k: How many nearest rows of its own class a row picks its neighbour from.
+        clusters: How many clusters; there is at most one for every five rows.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled`: the rows, then the new ones. `origin` gives each one's base, neighbour and
+        gap.
+    """
     check_count("clusters", clusters)
 
     def plan(task: Task) -> Interpolated:
@@ -46,10 +59,10 @@ def kmeans_smote(
         shares = apportion(np.exp(sparsity - sparsity.max()), task.count)
         return merged([replace(task, rows=r, count=n).plain() for r, n in zip(members, shares)])
 
-    return interpolate(data, plan, ratio, k, scale, rng)
+    return interpolate(data, plan, ratio, k, scale, rng, counts)
 
 
 def _log_sparsity(task: Task, rows: Array) -> float:
-    _, factor = fit_scaling(embed(task.space.points(rows), task.space.categorical)[0])
-    mean_square = 2 * ((1 / factor[factor > 0]) ** 2).sum() * len(rows) / (len(rows) - 1)
+    variance = total_variance(task.space.points(rows), task.space.categorical)
+    mean_square = 2 * variance * len(rows) / (len(rows) - 1)  # over all pairs of rows
     return float(len(task.data.names) * np.log(mean_square + 1e-300) / 2 - np.log(len(rows)))

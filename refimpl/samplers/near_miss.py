@@ -5,38 +5,51 @@ for each of its rows; to meet the count exactly, first everyone's nearest, then 
 nearest, and so on, with the order of 1 within a rank and past the last rank searched.
 """
 
-from functools import partial
+import math
 
 import numpy as np
 
 from ..data.dataset import Dataset
 from ..errors import check_choice, check_count
-from ..neighbours.distance import squared_distance
 from ..neighbours.space import Space, space_of
 from ..randomness import Rng
 from ..records import Array
-from .resampled import Resampled, joined, remove, surpluses
+from .resampled import Counts, Resampled, joined, remove, surpluses
 
 
 def near_miss(
     data: Dataset,
     *,
     ratio: float = 1.0,
+    counts: Counts = None,
     k: int = 3,
     variant: int = 1,
     scale: bool = True,
     rng: Rng = None,
 ) -> Resampled:
-    """Cut each larger class to the rows that are closest to the rarest class."""
+    """Cut each larger class to the rows that are closest to the rarest class.
+
+    Args:
+        data: The rows to resample.
+        ratio: Each class is cut to `round(smallest / ratio)` rows.
+        counts: In place of `ratio`: `{label: rows}` after resampling.
+        k: A row is ranked by its mean distance to this many rows of the rarest class.
+        variant: 1, or 2 for `near_miss2`, or 3 for `near_miss3`.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: Not used; nothing here is random.
+
+    Returns:
+        A `Resampled` of the rows `kept`.
+    """
     check_count("k", k)
     check_choice("variant", variant, (1, 2, 3))
-    wanted, space = surpluses(data, ratio), space_of(data, scale=scale)
+    wanted, space = surpluses(data, ratio, counts), space_of(data, scale=scale)
     rare = data.rows_of(int(np.where(data.counts > 0, data.counts, np.inf).argmin()))
 
     def closest(rows: Array, count: int) -> Array:
         rank = np.full(len(data), np.inf)
         if variant == 3:
-            near = space.closest(rare, rows, k * -(-count // len(rare)))
+            near = space.closest(rare, rows, k * math.ceil(count / len(rare)))
             np.minimum.at(rank, near.ravel(), np.arange(near.size) % near.shape[1])
         last = np.sort(rank[rows])[count - 1]
         sure, tied = rows[rank[rows] < last], rows[rank[rows] == last]
@@ -48,8 +61,54 @@ def near_miss(
     )
 
 
-near_miss2 = partial(near_miss, variant=2)
-near_miss3 = partial(near_miss, variant=3)
+def near_miss2(
+    data: Dataset,
+    *,
+    ratio: float = 1.0,
+    counts: Counts = None,
+    k: int = 3,
+    scale: bool = True,
+    rng: Rng = None,
+) -> Resampled:
+    """NearMiss-2: keep the rows that are closest to the farthest rows of the rarest class.
+
+    Args:
+        data: The rows to resample.
+        ratio: Each class is cut to `round(smallest / ratio)` rows.
+        counts: In place of `ratio`: `{label: rows}` after resampling.
+        k: A row is ranked by its mean distance to this many rows of the rarest class.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: Not used; nothing here is random.
+
+    Returns:
+        A `Resampled` of the rows `kept`.
+    """
+    return near_miss(data, variant=2, ratio=ratio, counts=counts, k=k, scale=scale, rng=rng)
+
+
+def near_miss3(
+    data: Dataset,
+    *,
+    ratio: float = 1.0,
+    counts: Counts = None,
+    k: int = 3,
+    scale: bool = True,
+    rng: Rng = None,
+) -> Resampled:
+    """NearMiss-3: keep the nearest rows around each row of the rarest class.
+
+    Args:
+        data: The rows to resample.
+        ratio: Each class is cut to `round(smallest / ratio)` rows.
+        counts: In place of `ratio`: `{label: rows}` after resampling.
+        k: Among rows of one rank, the mean distance to this many of the rarest class decides.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: Not used; nothing here is random.
+
+    Returns:
+        A `Resampled` of the rows `kept`.
+    """
+    return near_miss(data, variant=3, ratio=ratio, counts=counts, k=k, scale=scale, rng=rng)
 
 
 def _farthest(space: Space, rows: Array, among: Array, k: int) -> Array:
@@ -57,7 +116,7 @@ def _farthest(space: Space, rows: Array, among: Array, k: int) -> Array:
     points = np.asfortranarray(space.points(rows))
     top = np.zeros((min(k, len(among)), len(rows)))
     for other in space.points(among):
-        distance = squared_distance(points - other, space.categorical)
+        distance = space.distance(points, other)
         for place in top:
             distance, place[:] = np.minimum(place, distance), np.maximum(place, distance)
     return np.asarray(np.sqrt(top.T))

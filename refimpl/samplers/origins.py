@@ -4,13 +4,14 @@ Every origin has `base`, the input row whose class, weight and group each new ro
 `rows(data)`, which builds the new rows from the input.
 """
 
-from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
 
+from ..algorithms.smote import between
 from ..data.dataset import Dataset, take_rows
-from ..data.values import has_gaps
+from ..data.design import fit_scaling
+from ..data.dummies import one_hot_blocks
 from ..limits import slabs
 from ..records import Array, record
 
@@ -52,23 +53,41 @@ class Interpolated:
         return self.fill(np.empty((len(self.base), len(data.names)), order="F"), data)
 
     def fill(self, out: Array, data: Dataset) -> Array:
-        """Write the rows into `out`, a few columns at a time."""
-        categorical = data.categorical
+        """Write the rows into `out`, a few columns at a time, which stay in the cache."""
+        categorical, nearer = data.categorical, np.where(self.gap < 0.5, self.base, self.neighbour)
         for part in slabs(out.shape[1], len(out)):
-            columns = data.encoded[:, part]
-            start, new = take_rows(columns, self.base), take_rows(columns, self.neighbour)
-            new -= start
-            new *= self.gap[:, None]
-            np.add(start, new, out=out[:, part])
-            if has_gaps(new) or np.count_nonzero(categorical[part]):
-                nearer = take_rows(columns, np.where(self.gap < 0.5, self.base, self.neighbour))
-                np.copyto(out[:, part], nearer, where=np.isnan(new) | categorical[part])
+            x = data.encoded[:, part]
+            new = between(take_rows(x, self.base), take_rows(x, self.neighbour), self.gap)
+            from_nearer = np.isnan(new) | categorical[part]
+            out[:, part] = (
+                np.where(from_nearer, take_rows(x, nearer), new) if from_nearer.any() else new
+            )
         return out
 
 
-def by_column(column: Callable[[Dataset, int], Array], data: Dataset) -> Array:
-    """New rows from a function that makes one column of them."""
-    return np.array([column(data, j) for j in range(len(data.names))]).T
+def class_moments(data: Dataset) -> tuple[Array, Array]:
+    """The mean and the standard deviation of the known values, each classes x columns."""
+    mean, factor = np.zeros((2, len(data.classes), len(data.names)))
+    for c in np.flatnonzero(data.counts).tolist():
+        mean[c], factor[c] = fit_scaling(take_rows(data.encoded, data.rows_of(c)))
+    return mean, np.divide(1, factor, out=np.zeros_like(factor), where=factor > 0)
+
+
+def modes(data: Dataset, member: Array, owner: Array, owners: int) -> Array:
+    """Owners x columns: each category's most common level among an owner's members; else NaN.
+
+    Dummy columns vote as the one variable that they spell, so that exactly one of them is 1.
+    """
+    x, blocks = take_rows(data.encoded, member), one_hot_blocks(data)
+    result = np.full((owners, x.shape[1]), np.nan, order="F")
+    for j in np.setdiff1d(np.flatnonzero(data.categorical), np.concatenate([[-1], *blocks])):
+        result[:, j] = most_common(x[:, j], owner, owners)
+    for block in blocks:
+        is_one = x[:, block] == 1
+        level = np.where(is_one.any(axis=1), is_one.argmax(axis=1), np.nan)
+        winner = most_common(level, owner, owners)[:, None]
+        result[:, block] = np.where(np.isnan(winner), np.nan, winner == np.arange(len(block)))
+    return result
 
 
 def most_common(codes: Array, owner: Array, owners: int) -> Array:
@@ -82,12 +101,3 @@ def most_common(codes: Array, owner: Array, owners: int) -> Array:
     result = np.full(owners, np.nan)
     result[who] = ranked[best] % size
     return result
-
-
-def mean_known(values: Array, owner: Array, owners: int) -> Array:
-    """Each owner's mean over its known values; NaN if it has none."""
-    known = ~np.isnan(values)
-    counts = np.bincount(owner[known], minlength=owners)
-    return np.asarray(
-        np.bincount(owner[known], values[known], owners) / np.where(counts, counts, np.nan)
-    )

@@ -6,11 +6,12 @@ missing values stay as the base has them.
 
 import numpy as np
 
+from ..algorithms.smote import between, in_turn
 from ..data.dataset import Dataset, take_rows
-from ..data.design import fit_scaling
-from ..randomness import Rng, generator, in_turn
+from ..randomness import Rng, generator
 from ..records import Array, record
-from .resampled import Resampled, build, joined, shortfalls
+from .origins import class_moments
+from .resampled import Counts, Resampled, build, joined, shortfalls
 
 
 @record
@@ -22,17 +23,25 @@ class Centred:
 
     def rows(self, data: Dataset) -> Array:
         start, classes = take_rows(data.encoded, self.base), data.class_index[self.base]
-        means = np.zeros((len(data.classes), start.shape[1]), order="F")
-        for c in np.flatnonzero(np.bincount(classes)).tolist():
-            means[c] = fit_scaling(take_rows(data.encoded, data.rows_of(c)))[0]
-        step = (take_rows(means, classes) - start) * self.gap[:, None]
-        step[:, data.categorical] = 0
-        return np.asarray(start + step)
+        new = between(start, take_rows(class_moments(data)[0], classes), self.gap)
+        return np.where(data.categorical, start, new)
 
 
-def polynom_fit_smote(data: Dataset, *, ratio: float = 1.0, rng: Rng) -> Resampled:
-    """Oversample along the rays from each row to its class's mean."""
-    wanted, draw = shortfalls(data, ratio), generator(rng)
+def polynom_fit_smote(
+    data: Dataset, *, ratio: float = 1.0, counts: Counts = None, rng: Rng
+) -> Resampled:
+    """Oversample along the rays from each row to its class's mean.
+
+    Args:
+        data: The rows to resample.
+        ratio: Each class is raised to `round(ratio * largest)` rows.
+        counts: In place of `ratio`: `{label: rows}` after resampling.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled`: the rows, then the new ones. `origin` gives each one's base and gap.
+    """
+    wanted, draw = shortfalls(data, ratio, counts), generator(rng)
     base = joined(in_turn(rows, count, draw) for rows, count in wanted)
     turn = joined(np.arange(count) // len(rows) + 1 for rows, count in wanted)
     return build(data, Centred(base, turn / (np.bincount(base)[base] + 1)))

@@ -13,7 +13,7 @@ from ..errors import check_count, check_number
 from ..randomness import Rng
 from ..records import Array
 from .origins import Interpolated
-from .resampled import Resampled
+from .resampled import Counts, Resampled
 from .smote import Task, apportion, interpolate
 
 
@@ -21,13 +21,29 @@ def prowsyn(
     data: Dataset,
     *,
     ratio: float = 1.0,
+    counts: Counts = None,
     k: int = 5,
     levels: int = 5,
     theta: float = 1.0,
     scale: bool = True,
     rng: Rng,
 ) -> Resampled:
-    """Interpolate within layers of the class, most of all in the layer next to the border."""
+    """Interpolate within layers of the class, most of all in the layer next to the border.
+
+    Args:
+        data: The rows to resample.
+        ratio: Each class is raised to `round(ratio * largest)` rows.
+        counts: In place of `ratio`: `{label: rows}` after resampling.
+        k: A layer holds the k nearest rows of the class to each row of another.
+        levels: The most layers.
+        theta: Each layer's weight is exp(-theta) times that of the one before.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled`: the rows, then the new ones. `origin` gives each one's base, neighbour and
+        gap.
+    """
     check_count("levels", levels)
     check_number("theta", theta, zero=True)
 
@@ -46,4 +62,4 @@ def prowsyn(
         partners = start + (bases - start + ahead) % size
         return Interpolated(rows[bases], rows[partners], task.rng.random(task.count))
 
-    return interpolate(data, plan, ratio, k, scale, rng)
+    return interpolate(data, plan, ratio, k, scale, rng, counts)

@@ -79,7 +79,7 @@ def shortfalls(data: Dataset, ratio: float, counts: Counts = None) -> list[tuple
             raise InputError(_wrong_way(data, c, goal, "an oversampler removes none"))
         goals[c] = goal
     check_size(sum(goals[sizes > 0].tolist()), len(data.names), "the resampled table")
-    growing = np.flatnonzero((sizes > 0) & (goals > sizes))
+    growing = np.flatnonzero((sizes > 0) & (goals > sizes)).tolist()
     return [(data.rows_of(c), int(goals[c] - sizes[c])) for c in growing]
 
 
@@ -95,7 +95,7 @@ def surpluses(data: Dataset, ratio: float, counts: Counts = None) -> list[tuple[
         if goal > sizes[c]:
             raise InputError(_wrong_way(data, c, goal, "an undersampler adds none"))
         goals[c] = goal
-    return [(data.rows_of(c), int(goals[c])) for c in np.flatnonzero(goals < sizes)]
+    return [(data.rows_of(c), int(goals[c])) for c in np.flatnonzero(goals < sizes).tolist()]
 
 
 def asked_sizes(data: Dataset, ratio: float, counts: Counts) -> dict[int, int] | None:

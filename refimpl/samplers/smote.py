@@ -1,7 +1,7 @@
-"""SMOTE (Chawla, Bowyer, Hall and Kegelmeyer 2002), and the frame that its variants share.
+"""SMOTE on a Dataset, and the frame that its variants share.
 
-Take the rows of a smaller class in turn. For each, pick one of its k nearest neighbours in that
-class and one gap in [0, 1), and add `row + gap * (neighbour - row)`.
+The method itself is in `algorithms/smote.py`: `Task.plain` calls its `in_turn` and
+`choose_segments`, and `Interpolated.rows` its `between`.
 
 Departures: distances are on standardised columns unless `scale=False`; a category comes from the
 nearer end, because the paper's vote (`smote_nc`) thins out rare levels; missing values are allowed.
@@ -15,20 +15,47 @@ from functools import cached_property
 
 import numpy as np
 
+from ..algorithms.smote import choose_segments, in_turn
 from ..data.dataset import Dataset
 from ..errors import InputError, check_count
 from ..neighbours.space import Space, space_of
-from ..randomness import Rng, generator, in_turn
+from ..randomness import Rng, generator
 from ..records import Array
 from .origins import Interpolated
-from .resampled import Resampled, build, joined, label_of, shortfalls
+from .resampled import Counts, Resampled, build, joined, label_of, shortfalls
 
 
 def smote(
-    data: Dataset, *, ratio: float = 1.0, k: int = 5, scale: bool = True, rng: Rng
+    data: Dataset,
+    *,
+    ratio: float = 1.0,
+    counts: Counts = None,
+    k: int = 5,
+    scale: bool = True,
+    rng: Rng,
 ) -> Resampled:
-    """Raise each smaller class to `ratio` times the largest with rows between neighbours."""
-    return interpolate(data, Task.plain, ratio, k, scale, rng)
+    """Add rows on the segments between neighbours of a class (Chawla et al. 2002).
+
+    Args:
+        data: The rows to resample.
+        ratio: Each class is raised to `round(ratio * largest)` rows.
+        counts: In place of `ratio`: `{label: rows}` after resampling.
+        k: How many nearest rows of its own class a row picks its neighbour from.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled`: the rows, then the new ones. `origin` gives each one's base, neighbour and
+        gap.
+
+    >>> data = ri.dataset([[0.0], [1.0], [2.0], [3.0], [10.0], [20.0]], list("aaaabb"))
+    >>> out = ri.smote(data, k=1, rng=0)
+    >>> out.origin.base, out.origin.neighbour, out.origin.gap.round(2)
+    (array([4, 5]), array([5, 4]), array([0.27, 0.04]))
+    >>> out.data.encoded[6:, 0].round(1)
+    array([12.7, 19.6])
+    """
+    return interpolate(data, Task.plain, ratio, k, scale, rng, counts)
 
 
 @dataclass(frozen=True)
@@ -49,10 +76,8 @@ class Task:
 
     def from_bases(self, bases: Array) -> Interpolated:
         """A neighbour and a gap for each base, which is given by its position in `rows`."""
-        near, bases = self.neighbours, bases.astype(np.intp, copy=False)
-        nth = self.rng.integers(near.shape[1], size=len(bases), dtype=np.intp)
-        neighbour = near.take(bases * near.shape[1] + nth)
-        return Interpolated(self.rows.take(bases), neighbour, self.rng.random(len(bases)))
+        neighbour, gap = choose_segments(self.neighbours, bases, self.rng)
+        return Interpolated(self.rows[bases], neighbour, gap)
 
     @cached_property
     def neighbours(self) -> Array:
@@ -71,22 +96,27 @@ class Task:
 
 
 def interpolate(
-    data: Dataset, plan: Callable[[Task], Interpolated], ratio: float, k: int, scale: bool, rng: Rng
+    data: Dataset,
+    plan: Callable[[Task], Interpolated],
+    ratio: float,
+    k: int,
+    scale: bool,
+    rng: Rng,
+    counts: Counts = None,
 ) -> Resampled:
     """Plan each smaller class, and build the rows."""
     notes: list[str] = []
-    origin = merged([plan(task) for task in tasks(data, ratio, k, scale, rng, notes)])
-    if copies := _count_copies(data, origin):
-        notes.append(f"{copies:,} of {len(origin.base):,} new rows are exact copies")
+    origin = merged([plan(task) for task in tasks(data, ratio, counts, k, scale, rng, notes)])
+    notes += note_on_copies(_count_copies(data, origin), len(origin.base))
     return build(data, origin, notes=notes)
 
 
 def tasks(
-    data: Dataset, ratio: float, k: int, scale: bool, rng: Rng, notes: list[str]
+    data: Dataset, ratio: float, counts: Counts, k: int, scale: bool, rng: Rng, notes: list[str]
 ) -> list[Task]:
     """One for each class that falls short."""
     check_count("k", k)
-    wanted, draw = shortfalls(data, ratio), generator(rng)
+    wanted, draw = shortfalls(data, ratio, counts), generator(rng)
     for rows, _ in wanted:
         if len(rows) == 1:
             raise InputError(f"{label_of(data, rows)} has one row; interpolation needs two")
@@ -112,13 +142,17 @@ def apportion(weights: Array, count: int) -> Array:
     return shares
 
 
+def note_on_copies(copies: int, new: int) -> list[str]:
+    """Copies of real rows add nothing new, and are no safer to share than the rows themselves."""
+    return [f"{copies:,} of {new:,} new rows are exact copies"] if copies else []
+
+
 def _count_copies(data: Dataset, origin: Interpolated) -> int:
     """A new row is a copy if its ends differ in no number that both have."""
     base, neighbour = origin.base, origin.neighbour
-    for j in (~data.categorical).nonzero()[0].tolist():
-        values = data.encoded[:, j]
-        same = (~(np.abs(values.take(base) - values.take(neighbour)) > 0)).nonzero()[0]
-        if len(same) == 0:
+    for j in np.flatnonzero(~data.categorical):
+        differ = np.abs(data.encoded[:, j][base] - data.encoded[:, j][neighbour]) > 0
+        if differ.all():
             return 0
-        base, neighbour = base.take(same), neighbour.take(same)
+        base, neighbour = base[~differ], neighbour[~differ]
     return len(base)

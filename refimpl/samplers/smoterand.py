@@ -1,12 +1,6 @@
-"""SMOTERAND-ASC and -DESC (Košir, Bosnić and Kononenko 2012).
+"""SMOTERAND-ASC and -DESC on a Dataset: where the probabilities come from, and the notes.
 
-SMOTE, with each base drawn with weight `preference ** 4`. From p, a row's leave-one-out
-probability of its own class, reliability is 1 - 2p(1 - p). DESC prefers reliable rows
-(preference = reliability) and ASC unreliable ones (1.5 - reliability).
-
-The formula is symmetric, so a noise row with p near 0 looks reliable, and the paper does not say
-what becomes of misclassified rows. `misclassified` offers three readings: "floor" gives them the
-lowest preference, 0.5; "formula" treats them like the rest; "exclude" never draws them.
+The method itself is in `algorithms/reliability.py`.
 """
 
 from dataclasses import replace
@@ -15,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from ..algorithms import reliability as paper
+from ..algorithms.reliability import READINGS as READINGS
 from ..classifiers.knn_leave_one_out import knn_leave_one_out
 from ..classifiers.leave_one_out import leave_one_out
 from ..classifiers.model import Learner
@@ -23,18 +19,26 @@ from ..errors import InputError, SettingError, check_choice, check_number
 from ..randomness import Rng
 from ..records import Array
 from .origins import Interpolated
-from .resampled import Resampled, label_of
+from .resampled import Counts, Resampled, label_of
 from .smote import Task, interpolate
-
-READINGS = ("floor", "formula", "exclude")
 
 
 def reliability(p: Any) -> Array:
-    """1 - 2p(1 - p): 1 for a certain prediction and 0.5 for a coin toss."""
+    """The reliability estimate of Košir, Bosnić and Kononenko (2012).
+
+    Args:
+        p: Predicted probabilities, of any shape.
+
+    Returns:
+        1 - 2p(1 - p), which is 1 for a certain prediction and 0.5 for a coin toss.
+
+    >>> ri.reliability([0.5, 0.9]).round(2)
+    array([0.5 , 0.82])
+    """
     p = np.asarray(p, dtype=float)
     if not ((p >= 0) & (p <= 1)).all():
         raise InputError("probabilities must lie in 0..1")
-    return np.asarray(1 - 2 * p * (1 - p))
+    return paper.reliability(p)
 
 
 def smoterand(
@@ -42,6 +46,7 @@ def smoterand(
     *,
     ascending: bool,
     ratio: float = 1.0,
+    counts: Counts = None,
     k: int = 5,
     learner: Learner | None = None,
     probabilities: Any = None,
@@ -50,11 +55,25 @@ def smoterand(
     scale: bool = True,
     rng: Rng,
 ) -> Resampled:
-    """Oversample from unreliable rows (ASC) or from reliable ones (DESC).
+    """SMOTE, with bases drawn by their reliability (Košir, Bosnić and Kononenko 2012).
 
-    p comes from refitting `learner`, or from `probabilities`: rows x classes, each row's
-    probability of its own class, or a shortcut such as `svm_leave_one_out`. By default it comes
-    from `knn_leave_one_out`.
+    Args:
+        data: The rows to resample.
+        ascending: Whether to prefer unreliable rows.
+        ratio: Each class is raised to `round(ratio * largest)` rows.
+        counts: In place of `ratio`: `{label: rows}` after resampling.
+        k: How many nearest rows of its own class a row picks its neighbour from.
+        learner: Refitted without each row, to give its probability.
+        probabilities: In place of `learner`: rows x classes, each row's probability of its own
+            class, or a shortcut such as `svm_leave_one_out`. By default, `knn_leave_one_out`.
+        exponent: A base is drawn with weight `preference ** exponent`.
+        misclassified: Misclassified rows get the lowest preference ("floor"), are treated like the
+            rest ("formula"), or are never drawn ("exclude").
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled`, whose `origin` also has each base's `probability` and `weight`.
     """
     check_number("exponent", exponent, most=100, zero=True)
     check_choice("misclassified", misclassified, READINGS)
@@ -64,22 +83,112 @@ def smoterand(
 
     def plan(task: Task) -> Interpolated:
         p, correct = _own_probability(task, knn_leave_one_out if source is None else source)
-        preference = 1.5 - reliability(p) if ascending else reliability(p)
-        weight = preference**exponent
-        if misclassified != "formula":
-            lowest = 0.0 if misclassified == "exclude" and correct.any() else 0.5**exponent
-            weight = np.where(correct, weight, lowest)
-            if not correct.any():
-                label = label_of(data, task.rows)
-                task.notes.append(f"{label}: every row is misclassified, so weights are uniform")
-        bases = task.rng.choice(len(p), task.count, p=weight / weight.sum())
+        weight = paper.base_weights(p, correct, ascending, exponent, misclassified)
+        if misclassified != "formula" and not correct.any():
+            label = label_of(data, task.rows)
+            task.notes.append(f"{label}: every row is misclassified, so weights are uniform")
+        bases = paper.draw_bases(weight, task.count, task.rng)
         return replace(task.from_bases(bases), probability=p[bases], weight=weight[bases])
 
-    return interpolate(data, plan, ratio, k, scale, rng)
+    return interpolate(data, plan, ratio, k, scale, rng, counts)
 
 
-smoterand_asc = partial(smoterand, ascending=True)
-smoterand_desc = partial(smoterand, ascending=False)
+def smoterand_asc(
+    data: Dataset,
+    *,
+    ratio: float = 1.0,
+    counts: Counts = None,
+    k: int = 5,
+    learner: Learner | None = None,
+    probabilities: Any = None,
+    exponent: float = 4,
+    misclassified: str = "floor",
+    scale: bool = True,
+    rng: Rng,
+) -> Resampled:
+    """SMOTERAND-ASC: SMOTE, mostly from unreliable rows, which lie near the class border.
+
+    Args:
+        data: The rows to resample.
+        ratio: Each class is raised to `round(ratio * largest)` rows.
+        counts: In place of `ratio`: `{label: rows}` after resampling.
+        k: How many nearest rows of its own class a row picks its neighbour from.
+        learner: Refitted without each row, to give its probability.
+        probabilities: In place of `learner`: rows x classes, each row's probability of its own
+            class, or a shortcut such as `svm_leave_one_out`. By default, `knn_leave_one_out`.
+        exponent: A base is drawn with weight `preference ** exponent`.
+        misclassified: Misclassified rows get the lowest preference ("floor"), are treated like the
+            rest ("formula"), or are never drawn ("exclude").
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled`, whose `origin` also has each base's `probability` and `weight`.
+    """
+    return smoterand(
+        data,
+        ascending=True,
+        ratio=ratio,
+        counts=counts,
+        k=k,
+        learner=learner,
+        probabilities=probabilities,
+        exponent=exponent,
+        misclassified=misclassified,
+        scale=scale,
+        rng=rng,
+    )
+
+
+def smoterand_desc(
+    data: Dataset,
+    *,
+    ratio: float = 1.0,
+    counts: Counts = None,
+    k: int = 5,
+    learner: Learner | None = None,
+    probabilities: Any = None,
+    exponent: float = 4,
+    misclassified: str = "floor",
+    scale: bool = True,
+    rng: Rng,
+) -> Resampled:
+    """SMOTERAND-DESC: SMOTE, mostly from reliable rows, which lie deep in their class.
+
+    Args:
+        data: The rows to resample.
+        ratio: Each class is raised to `round(ratio * largest)` rows.
+        counts: In place of `ratio`: `{label: rows}` after resampling.
+        k: How many nearest rows of its own class a row picks its neighbour from.
+        learner: Refitted without each row, to give its probability.
+        probabilities: In place of `learner`: rows x classes, each row's probability of its own
+            class, or a shortcut such as `svm_leave_one_out`. By default, `knn_leave_one_out`.
+        exponent: A base is drawn with weight `preference ** exponent`.
+        misclassified: Misclassified rows get the lowest preference ("floor"), are treated like the
+            rest ("formula"), or are never drawn ("exclude").
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled`, whose `origin` also has each base's `probability` and `weight`.
+
+    >>> out = ri.smoterand_desc(ri.read_table("haberman"), rng=0)
+    >>> out.data.counts.tolist(), float(out.origin.weight.min())
+    ([225, 225], 0.0625)
+    """
+    return smoterand(
+        data,
+        ascending=False,
+        ratio=ratio,
+        counts=counts,
+        k=k,
+        learner=learner,
+        probabilities=probabilities,
+        exponent=exponent,
+        misclassified=misclassified,
+        scale=scale,
+        rng=rng,
+    )
 
 
 def _own_probability(task: Task, source: Any) -> tuple[Array, Array]:

@@ -12,14 +12,15 @@ import numpy as np
 
 from ..data.dataset import Dataset, check_dataset
 from ..data.design import fit_scaling
+from ..data.duplicates import distinct_rows
 from ..data.values import slots, translate
 from ..errors import InputError, listing
 from ..neighbours.space import Space
 from ..randomness import Rng
 from ..records import Array, record
-from .origins import Interpolated, most_common
-from .resampled import Resampled, build, joined
-from .smote import Task, merged, tasks
+from .origins import Interpolated, modes
+from .resampled import Counts, Resampled, build, joined
+from .smote import Task, merged, note_on_copies, tasks
 
 
 @record
@@ -35,37 +36,70 @@ class Voted:
         return self.segments.base
 
     def rows(self, data: Dataset) -> Array:
-        new = self.segments.rows(data)
-        for j in np.flatnonzero(data.categorical):
-            winner = most_common(data.encoded[self.voter, j], self.votes_for, len(data))
-            new[:, j] = winner.take(self.base)
-        return new
+        bases, owner = np.unique(self.votes_for, return_inverse=True)
+        winners = modes(data, self.voter, owner, len(bases))[bases.searchsorted(self.base)]
+        return np.where(data.categorical, winners, self.segments.rows(data))
 
 
 def smote_nc(
-    data: Dataset, *, ratio: float = 1.0, k: int = 5, scale: bool = True, rng: Rng
+    data: Dataset,
+    *,
+    ratio: float = 1.0,
+    counts: Counts = None,
+    k: int = 5,
+    scale: bool = True,
+    rng: Rng,
 ) -> Resampled:
-    """SMOTE for mixed columns, with each category the most common among the neighbours."""
+    """SMOTE for mixed columns, with each category the most common among the neighbours.
+
+    Args:
+        data: The rows to resample.
+        ratio: Each class is raised to `round(ratio * largest)` rows.
+        counts: In place of `ratio`: `{label: rows}` after resampling.
+        k: How many nearest rows of its own class vote, and may be a row's neighbour.
+        scale: Whether distances are in standard deviations, rather than the columns' own units.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled`: the rows, then the new ones. `origin` gives their segments and voters.
+    """
     notes: list[str] = []
-    work = [_with_median_penalty(task) for task in tasks(data, ratio, k, scale, rng, notes)]
+    work = [_with_median_penalty(task) for task in tasks(data, ratio, counts, k, scale, rng, notes)]
     return _vote(data, work, [task.neighbours for task in work], notes)
 
 
-def smote_n(data: Dataset, *, ratio: float = 1.0, k: int = 5, rng: Rng) -> Resampled:
-    """SMOTE for categories only: each is the most common among a row and its neighbours."""
+def smote_n(
+    data: Dataset, *, ratio: float = 1.0, counts: Counts = None, k: int = 5, rng: Rng
+) -> Resampled:
+    """SMOTE for categories only: each is the most common among a row and its neighbours.
+
+    Args:
+        data: The rows to resample.
+        ratio: Each class is raised to `round(ratio * largest)` rows.
+        counts: In place of `ratio`: `{label: rows}` after resampling.
+        k: How many nearest rows of its own class vote with a row.
+        rng: A seed or a Generator.
+
+    Returns:
+        A `Resampled`: the rows, then the new ones. `origin` gives their voters.
+    """
     check_dataset(data)
     if numeric := [c.name for c in data.schema.columns if c.levels is None]:
         raise InputError(f"smote_n needs categories only, but {listing(numeric, 3)} is numeric")
     notes: list[str] = []
     space = _value_differences(data)
-    work = [replace(task, space=space) for task in tasks(data, ratio, k, False, rng, notes)]
+    work = [replace(task, space=space) for task in tasks(data, ratio, counts, k, False, rng, notes)]
     return _vote(data, work, [np.column_stack([t.rows, t.neighbours]) for t in work], notes)
 
 
 def _vote(data: Dataset, work: list[Task], voters: list[Array], notes: list[str]) -> Resampled:
     owners = joined(np.repeat(task.rows, near.shape[1]) for task, near in zip(work, voters))
     origin = Voted(merged([task.plain() for task in work]), joined(map(np.ravel, voters)), owners)
-    return build(data, origin, notes=notes)
+    out = build(data, origin, notes=notes)
+    # A vote can make a copy of any real row, not only of an end of the segment.
+    first, copy_of = distinct_rows(out.data.encoded)
+    copies = int(np.count_nonzero(first[copy_of[len(data) :]] < len(data)))
+    return replace(out, notes=(*out.notes, *note_on_copies(copies, len(origin.base))))
 
 
 def _with_median_penalty(task: Task) -> Task:
@@ -84,7 +118,9 @@ def _value_differences(data: Dataset) -> Space:
     for column, codes in zip(data.schema.columns, data.encoded.T):
         size = len(column.levels or ())
         cell = slots(codes, size) * classes + data.class_index
-        counts = np.bincount(cell, minlength=(size + 1) * classes).reshape(-1, classes)[:size]
-        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-        axes += [translate(codes, share) for share in shares.T[classes == 2 :]]
+        table = np.bincount(cell, minlength=(size + 1) * classes).reshape(-1, classes)[:size]
+        shares = table / np.maximum(table.sum(axis=1, keepdims=True), 1)
+        if classes == 2:
+            shares = shares[:, 1:]  # one class's frequency gives the other's
+        axes += [translate(codes, share) for share in shares.T]
     return Space(np.array(axes).T, np.zeros(len(axes), bool))

@@ -1,4 +1,5 @@
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,9 +7,10 @@ from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import refimpl as ri
-from refimpl.neighbours.flat import settle, suits
+from refimpl.algorithms import nearest as plain
+from refimpl.fast.screen import screen
+from refimpl.neighbours import kmeans as kmeans_module
 from refimpl.neighbours.kmeans import kmeans
-from refimpl.neighbours.search import search_index
 from refimpl.neighbours.space import space_of
 
 from ..oracles.neighbours import distances
@@ -30,6 +32,22 @@ def test_distances_are_the_k_least(matrix, k, own, memory):
     assert all(len(set(row)) == k for row in index.tolist())
 
 
+@given(matrices(700), st.integers(1, 40), st.booleans(), st.sampled_from([2**14, 2**26]))
+def test_the_screen_and_merging_repeats_change_nothing(matrix, k, own, memory):
+    x, mask = matrix
+    points, queries = (x, x) if own else (x[:500], x[400:])
+    expected = plain.nearest(points, queries[-40:], k, partial(plain.mixed, categorical=mask))
+    index, distance = ri.nearest(points, queries, k=k, categorical=mask, memory=memory)
+    assert_array_equal(index[-40:], expected[0])
+    assert_array_equal(distance[-40:], expected[1])
+
+
+@pytest.mark.parametrize("width", [3, 40, 3000])
+def test_the_screen_leaves_little_more_than_k_to_measure(width):
+    x = 1e6 + 1e-3 * np.random.default_rng(0).normal(size=(300, width))
+    assert sum(shortlist.size for _, shortlist in screen(x, x, 5)) < 2 * 5 * len(x)
+
+
 @pytest.mark.parametrize("width", [1, 2, 3, 7])
 @pytest.mark.parametrize("shape", ["normal", "lattice", "clusters", "gaps"])
 def test_many_buckets_give_the_brute_force_answer_with_ties_by_index(shape, width):
@@ -48,20 +66,11 @@ def test_many_buckets_give_the_brute_force_answer_with_ties_by_index(shape, widt
     assert_array_equal(index, np.argsort(every, axis=1, kind="stable")[:, :6])
 
 
-@given(matrices(60), st.integers(1, 45), st.booleans(), st.booleans())
-def test_indices_alone_are_those_of_the_full_search(matrix, k, own, gaps):
-    x, mask = matrix
-    x = x if gaps else np.nan_to_num(x)
-    points, queries = (x, x) if own else (x[:45], x[45:])
-    expected = ri.nearest(points, queries, k=k, categorical=mask)[0]
-    assert_array_equal(search_index(points, queries, k, mask), expected)
-
-
 @pytest.mark.parametrize(
-    ("count", "width", "k"), [(7, 2, 7), (211, 3, 1), (499, 30, 6), (360, 9, 42)]
+    ("count", "width", "k"), [(7, 2, 7), (211, 3, 1), (499, 30, 6), (360, 9, 42), (60, 600, 3)]
 )
 @pytest.mark.parametrize("shape", ["normal", "lattice", "nearly tied", "clusters", "tiny", "huge"])
-def test_the_flat_screen_gives_the_brute_force_order(shape, count, width, k):
+def test_the_screen_gives_the_brute_force_order(shape, count, width, k):
     rng = np.random.default_rng(count)
     x = rng.normal(size=(count + 150, width))
     x = {
@@ -73,15 +82,8 @@ def test_the_flat_screen_gives_the_brute_force_order(shape, count, width, k):
     }.get(shape, x)
     points, queries = x[:count], x[count - 5 :]
     every = ((queries[:, None] - points) ** 2).sum(axis=2)
-    index = search_index(points, queries, k, np.zeros(width, dtype=bool))
+    index, _ = ri.nearest(points, queries, k=k)
     assert_array_equal(index, np.argsort(every, axis=1, kind="stable")[:, :k])
-
-
-@pytest.mark.parametrize(("directions", "expected"), [(2, False), (20, True)])
-def test_buckets_are_kept_for_points_that_spread_in_few_directions(directions, expected):
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=(5000, directions)) @ rng.normal(size=(directions, 200))
-    assert suits(x, 5000, 5000, 5) == expected
 
 
 @given(matrices(60), st.integers(1, 9), st.sampled_from("CF"))
@@ -99,13 +101,6 @@ def test_near_ties_are_ranked_in_double_precision():
     radius = 1 + 1e-10 * rng.permutation(900)
     points = rays * (radius / np.linalg.norm(rays, axis=1))[:, None]
     assert_array_equal(ri.nearest(points, np.zeros((1, 20)), k=5)[0][0], np.argsort(radius)[:5])
-
-
-@pytest.mark.parametrize("count", [150, 1000])
-def test_the_flat_screen_settles_nearly_every_query_of_ordinary_data(count):
-    x = 1e6 + 1e-3 * np.random.default_rng(0).normal(size=(count, 10))
-    _, doubts = settle(x, count, count, 5)
-    assert sum(len(query) for query, _ in doubts) < 0.05 * 5 * count
 
 
 def test_a_large_offset_costs_no_precision():
@@ -130,7 +125,7 @@ def test_memory_is_bounded_even_when_everything_ties():
     ri.nearest(np.zeros((6000, 2)), k=3)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 60e6  # mostly the 900 x 900 indicators; 6,000 x 6,000 distances are 288 MB
+    assert peak < 20e6  # 6,000 x 6,000 distances are 288 MB
 
 
 def test_agrees_with_scikit_learn():
@@ -167,3 +162,15 @@ def test_kmeans_finds_clear_clusters_and_ends_at_a_fixed_point(seed):
     cluster = kmeans(space, rows, 5, np.random.default_rng(seed))
     centres = np.array([x[rows[cluster == c]].mean(axis=0) for c in range(5)])
     assert_array_equal(distances(centres, x[rows]).argmin(axis=1), cluster)
+
+
+def test_kmeans_finds_from_codes_what_it_finds_from_one_hot_vectors(monkeypatch):
+    rng = np.random.default_rng(0)
+    x = np.hstack([rng.normal(size=(400, 2)) / 3, rng.zipf(1.5, (400, 2)) % 50])
+    x[rng.random(x.shape) < 0.1] = np.nan
+    space = space_of(ri.dataset(x, np.arange(400) % 2, categorical=[2, 3]), scale=False)
+    found = []
+    for levels in (2, 50):
+        monkeypatch.setattr(kmeans_module, "MANY_LEVELS", levels)
+        found.append(kmeans(space, np.arange(400), 8, np.random.default_rng(0)))
+    assert_array_equal(*found)

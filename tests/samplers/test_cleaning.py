@@ -159,7 +159,7 @@ def test_a_chain_is_its_stages_in_turn_with_an_origin_for_each():
     three = ri.chain(ri.tomek_links, ri.tomek_links, ri.smote)(data, rng=0)
     assert_array_equal(three.origin.rows(data), new_rows(three))
     with refuses("setting of this chain"):
-        ri.smote_tomek(data, depth=3, rng=0)
+        nested(data, depth=3, rng=0)
     with refuses("at least one"):
         ri.chain()
 
