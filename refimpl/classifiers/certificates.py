@@ -1,15 +1,13 @@
 """What the models' `certify` methods share. None of it is used in fitting or in prediction."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.design import Design
+from ..limits import slabs
 from ..records import Array
-
-STEP = 1e-5
-MOST_SLOPES = 200
 
 
 def design_matrix(design: Design, x: Array) -> Array:
@@ -19,19 +17,16 @@ def design_matrix(design: Design, x: Array) -> Array:
     return np.where(np.isnan(values), 0, (plain - design.centre) * design.factor)
 
 
-def summed_loss(logits: Array, present: Array, data: Dataset) -> float:
-    """The weighted cross-entropy of logits (rows x later classes of those `present`)."""
+def design_slabs(design: Design, x: Array, data: Dataset) -> Iterator[tuple[Array, Dataset]]:
+    """The design matrix some rows at a time, since it can be large, with those rows of `data`."""
+    for part in slabs(len(x), len(design.source), size=2**21):
+        yield design_matrix(design, x[part]), data[part]
+
+
+def loss_and_errors(logits: Array, present: Array, data: Dataset) -> tuple[float, Array]:
+    """The weighted cross-entropy of logits (rows x later classes), and its slope by each."""
     scores = np.column_stack([np.zeros(len(logits)), logits])
-    own = scores[np.arange(len(scores)), np.searchsorted(present, data.class_index)]
-    return float(data.weights @ (np.logaddexp.reduce(scores, axis=1) - own))
-
-
-def largest_slope(objective: Callable[[Array], float], parameters: Array) -> float:
-    """The gradient's largest entry by central differences, over evenly spaced parameters."""
-    count = len(parameters)
-    chosen = np.unique(np.linspace(0, count - 1, min(MOST_SLOPES, count)).astype(int))
-    steps = (STEP * (np.arange(count) == i) for i in chosen)
-    slopes = (
-        abs(objective(parameters + h) - objective(parameters - h)) / (2 * STEP) for h in steps
-    )
-    return max(slopes, default=0)
+    log_p = scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)
+    is_own = data.class_index[:, None] == present
+    errors = data.weights[:, None] * (np.exp(log_p) - is_own)
+    return float(-data.weights @ log_p.sum(axis=1, where=is_own)), errors[:, 1:]

@@ -30,7 +30,6 @@ from ..data.align import encode, recode
 from ..data.dataset import Dataset
 from ..data.schema import Schema, label_array
 from ..errors import InputError
-from ..limits import slabs
 from ..records import Array
 
 SMALL_PRODUCT = 2**20  # multiplications
@@ -210,14 +209,6 @@ def product(a: Array, b: Array) -> Array:
     if a.size * b.shape[1] <= SMALL_PRODUCT:
         return np.asarray(np.einsum("ij,jk->ik", a, b))
     return np.asarray(a @ b)
-
-
-def in_slabs(classes_by_rows: Callable[[Array], Array], encoded: Array, each: int) -> Array:
-    """A function of rows, taken a slab at a time; it makes about `each` numbers for a row."""
-    parts = slabs(len(encoded), each, least=256)
-    if len(parts) < 2:
-        return classes_by_rows(encoded)
-    return np.hstack([classes_by_rows(encoded[part]) for part in parts])
 
 
 def over_all_classes(p: Array, present: Array, schema: Schema) -> Array:
