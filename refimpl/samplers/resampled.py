@@ -1,5 +1,6 @@
 """The sampler contract: `sample(data, *, rng, ...) -> Resampled`."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeAlias
 
@@ -120,6 +121,16 @@ def asked_sizes(data: Dataset, ratio: float, counts: Counts) -> dict[int, int] |
             raise InputError(f"counts: class {label!r} has no rows")
         sizes[c] = int(rows)
     return sizes
+
+
+def parse_counts(text: str) -> dict[str, int]:
+    """`counts` as a command line has it: `yes=500,no=900`, or with `+` in place of the comma."""
+    pair = r"(.+?)=\s*(\d{1,18})\s*(?:[,+]|$)"
+    pairs = re.findall(pair, text)
+    counts = {label.strip(): int(rows) for label, rows in pairs}
+    if not pairs or len(counts) < len(pairs) or re.sub(pair, "", text):
+        raise SettingError(f"write counts as LABEL=ROWS+LABEL=ROWS, each label once, not {text!r}")
+    return counts
 
 
 def _wrong_way(data: Dataset, c: int, goal: int, reason: str) -> str:
