@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..classifiers.adjusted import Draw, assumed_prior
-from ..classifiers.certificates import design_matrix
 from ..classifiers.model import Check, inner
 from ..data.align import recode
 from ..data.dataset import Dataset
 from ..errors import InputError
 from ..evaluation.methods import SAMPLERS, by_name
-from ..records import Array
 from ..samplers.learners import drawn_again
 from ..samplers.resampled import Sampler
 from .replay import replay
@@ -21,13 +19,12 @@ from .replay import replay
 
 def certify(model: Any, data: Dataset) -> Iterator[Check]:
     """Each condition that a right fit meets, and whether this one does, through any wrappers."""
-    own = getattr(type(model), "certify", _CHECKS.get(type(model).__name__))
-    if not own and not inner(model):
+    if not hasattr(model, "certify") and not inner(model):
         raise InputError(f"there is no certificate for a model of the kind {type(model).__name__}")
     if model.schema.names != data.names or model.schema.classes != data.classes:
         raise InputError("verify needs the data that the model was fitted on")
-    if own:
-        yield from own(model, recode(data.encoded, data.schema, model.schema), data)
+    if hasattr(model, "certify"):
+        yield from model.certify(recode(data.encoded, data.schema, model.schema), data)
     if draw := getattr(model, "draw", None):
         out, rows = drawn_again(draw, _sampler(draw), data)
         yield from replay(out, data)
@@ -46,18 +43,3 @@ def _sampler(draw: Draw) -> Sampler:
             "saving, or verify its inner model on the resampled rows"
         )
     return draw.sampler if callable(draw.sampler) else by_name(draw.sampler, SAMPLERS, "sampler")
-
-
-def _knn(model: Any, x: Array, data: Dataset) -> Iterator[Check]:
-    votes = {
-        tuple(point): np.zeros(len(data.classes) + 1) for point in (model.points + 0.0).tolist()
-    }
-    for row, c, weight in zip(
-        design_matrix(model.design, x).tolist(), data.class_index, data.weights
-    ):
-        votes[tuple(row)][[c, -1]] += weight, 1
-    stored = np.column_stack([model.votes, model.counts])
-    yield "the points and votes are the training rows'", np.allclose(list(votes.values()), stored)
-
-
-_CHECKS = {"Knn": _knn}

@@ -26,7 +26,25 @@ class Certificate:
 
 
 def verify(result: Resampled | Model, data: Dataset) -> Certificate:
-    """Replay a sampler's result on its input, or certify a model on the rows it was fitted to."""
+    """Replay a sampler's result on its input, or certify a model on the rows it was fitted to.
+
+    A model is certified through all its wrappers. If it resampled, the rows are drawn again from
+    the random state that it kept, and that resampling is replayed too. Platt's map and a chosen
+    threshold come from held-out predictions that the model does not keep, so they are not checked.
+
+    Args:
+        result: what a sampler, a learner or `load` returned.
+        data: the Dataset that the sampler or the learner was given.
+
+    Returns:
+        A Certificate: true if every check held, with the claims that `passed` and `failed`.
+
+    >>> data = ri.read_table("haberman")
+    >>> ri.verify(ri.fit_logistic(data), data).passed
+    ('the gradient is 0',)
+    >>> bool(ri.verify(ri.fit_logistic(data[:200]), data))
+    False
+    """
     check_dataset(data)
     passed: list[str] = []
     failed: list[str] = []

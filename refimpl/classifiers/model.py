@@ -102,19 +102,13 @@ def saturates(model: Model) -> bool:
 
 def holds_rows(model: Model) -> bool:
     """Whether training rows can be read from a model, or from one that it wraps."""
-    return any(
-        getattr(part, "holds_rows", type(part).__name__ in ("Knn", "Svm")) for part in nested(model)
-    )
+    return any(getattr(part, "holds_rows", False) for part in nested(model))
 
 
 def description(model: Model) -> Iterator[str]:
     """A model's own lines of text, if it has any."""
     if hasattr(model, "describe"):
         yield from model.describe()
-    else:
-        from importlib import import_module
-
-        yield from import_module("..report.models", __package__)._lines(model)
 
 
 def predict_proba(model: Model, x: Any) -> Array:

@@ -1,8 +1,5 @@
 """What a model has learned, in words and small tables."""
 
-from collections.abc import Iterator
-from typing import Any
-
 from ..classifiers.model import Model, check_model, decision_weights, description
 from ..classifiers.selected import Selected
 
@@ -42,8 +39,3 @@ def headline(model: Model) -> str:
             f"Chosen by inner cross-validation: {model.classifier}, sampler {model.sampler}."
         )
     return "\n".join(lines)
-
-
-def _lines(model: Any) -> Iterator[str]:
-    if type(model).__name__ == "Knn":
-        yield f"{model.k} nearest neighbours among {len(model.points):,} stored rows."
