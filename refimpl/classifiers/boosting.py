@@ -69,8 +69,8 @@ def fit_boosting(
     rounds: int = 100,
     rate: float = 0.1,
     depth: int = 5,
-    ridge: float = 0.5,
-    bins: int = 6,
+    ridge: float = 0.3,
+    bins: int | None = None,
     tries: int | None = None,
     draws: int | None = None,
     rng: Rng,
@@ -83,7 +83,8 @@ def fit_boosting(
         rate: the share of each Newton step that is taken.
         depth: of each tree, at most 8.
         ridge: shrinks the leaves. The penalty is this times the root of the loss's curvature.
-        bins: how many each tree cuts a column into, at places of its own; at most 256.
+        bins: how many each tree cuts a column into, at places of its own; at most 256. By
+            default 4, rising with the rows to 13 at 100,000.
         tries: the features that a tree may use; by default half, but fewer on wide tables.
         draws: about how many rows choose a tree's splits; by default 30 times the root of all.
         rng: a seed or a Generator.
@@ -99,12 +100,13 @@ def fit_boosting(
     from ..algorithms.boosting import boosting
     from .features import features_of, real_count, splits_of
 
-    for name, count, least in (("rounds", rounds, 1), ("depth", depth, 1), ("bins", bins, 2)):
-        check_count(name, count, least)
+    check_count("rounds", rounds)
+    check_count("depth", depth)
+    check_count("bins", 2 if bins is None else bins, 2)
     check_count("tries", 1 if tries is None else tries)
     check_count("draws", 1 if draws is None else draws)
     check_number("depth", depth, most=MAX_DEPTH)
-    check_number("bins", bins, most=256)
+    check_number("bins", bins or 2, most=256)
     check_number("rate", rate, most=1)
     check_number("ridge", ridge)
     data = as_trained(data)
@@ -118,7 +120,7 @@ def fit_boosting(
         rate=rate,
         depth=depth,
         ridge=ridge,
-        bins=bins,
+        bins=bins or max(4, round(0.75 * real**0.25)),
         tries=tries or max(5, round(min(d / 2, 4 * d**0.5))),
         draws=draws or min(real / 2, 30 * real**0.5),
         rng=generator(rng),
