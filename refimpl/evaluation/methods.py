@@ -17,7 +17,8 @@ from ..samplers.kmeans_smote import kmeans_smote
 from ..samplers.mds import mds
 from ..samplers.polynom_fit import polynom_fit_smote
 from ..samplers.prowsyn import prowsyn
-from ..samplers.resampled import Sampler
+from ..samplers.resampled import Sampler, parse_counts
+from ..samplers.rose import rose
 from ..samplers.safe_level import safe_level_smote
 from ..samplers.smote import smote
 from ..samplers.svm_smote import svm_smote
@@ -45,6 +46,7 @@ SAMPLERS: Mapping[str, Sampler] = {
     "polynom-fit-smote": polynom_fit_smote,
     "prowsyn": prowsyn,
     "generative-oversample": generative_oversample,
+    "rose": rose,
     "near-miss": near_miss.near_miss,
     "near-miss2": near_miss.near_miss2,
     "near-miss3": near_miss.near_miss3,
@@ -76,6 +78,7 @@ SOURCES = {
     "polynom-fit": "Gazzah and Essoukri Ben Amara 2008",
     "prowsyn": "Barua, Islam and Murase 2013",
     "generative": "Liu, Ghosh and Martin 2007",
+    "rose": "Menardi and Torelli 2014",
     "near-miss": "Zhang and Mani 2003",
     "instance-hardness": "Smith, Martinez and Giraud-Carrier 2014",
     "tomek": "Tomek 1976",
@@ -147,6 +150,8 @@ def by_name(spec: str, table: Mapping[str, Method], kind: str) -> Method:
 def _value(key: str, text: str, default: Any) -> Any:
     if key in ("learner", "probabilities"):
         return by_name(text, LEARNERS if key == "learner" else SHORTCUTS, key)
+    if key == "counts":
+        return parse_counts(text)
     if isinstance(default, bool):
         check_choice(key, text.lower(), ("true", "false"))
         return text.lower() == "true"
@@ -184,6 +189,8 @@ def _name_of(method: Method, table: Mapping[str, Method]) -> str:
         return listed[0]
     if isinstance(method, partial):
         plain = {k: v for k, v in method.keywords.items() if isinstance(v, str | int | float)}
+        if isinstance(counts := method.keywords.get("counts"), Mapping):
+            plain["counts"] = "+".join(f"{label}={rows}" for label, rows in counts.items())
         return _name_of(method.func, table) + "".join(f":{k}={v}" for k, v in plain.items())
     name: str = getattr(method, "__name__", type(method).__name__)
     return name.lstrip("_").removeprefix("fit_").replace("_", "-").lower()
