@@ -5,7 +5,7 @@ import numpy as np
 from .arrays import Array
 from .conjugate_gradients import conjugate_gradients
 from .logistic import FLAT, by_theta
-from .one_hot import Matrix
+from .one_hot import Matrix, OneHot
 
 
 def row_space(x: Array) -> tuple[Array, Array]:
@@ -28,7 +28,11 @@ def truncated_step(
     `widths` says how many columns of x each variable has: 1, or one for each of its levels.
     """
     s = weights[:, None] * (p * (1 - p) + FLAT)
-    diagonal = np.vstack([s.sum(axis=0), (x**2).T @ s + penalty.diagonal()])
+    if isinstance(x, OneHot):
+        squares = (x**2).T @ s
+    else:  # nearly the same, without a second array as large as x
+        squares = np.vecdot(x, x, axis=0)[:, None] * s.mean(axis=0)
+    diagonal = np.vstack([s.sum(axis=0), squares + penalty.diagonal()])  # of the Hessian
     widths = np.append(1, widths)  # the intercept comes first
     starts, share = np.cumsum(widths) - widths, np.where(widths > 1, 1 / widths, 0)
 

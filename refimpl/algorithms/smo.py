@@ -10,6 +10,7 @@ alpha is optimal once the *gap*, max F over I_up less min F over I_low, is gone.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,7 @@ def smo(
     *,
     tolerance: float,
     max_steps: int,
+    cached_rows: int = 0,
     start: tuple[Array, Array] | None = None,
     watch: Callable[[Step], object] | None = None,
 ) -> Solution:
@@ -52,33 +54,39 @@ def smo(
 
     `start` is a feasible alpha with its scores, K @ (y * alpha). `watch` is called after each step.
     """
+
+    @lru_cache(cached_rows)
+    def root_curvature(i: int) -> Array:  # of the objective, along each pair (i, j)
+        return np.asarray(np.sqrt(np.maximum(diagonal[i] + diagonal - 2 * K(i), TAU)))
+
     alpha, scores = (np.zeros(len(y)), 0) if start is None else (start[0].copy(), start[1])
     F = y - scores
     I_up, I_low = index_sets(alpha, y, C)
+    # Added to F, these hide the rows outside each set from a maximum and from a minimum.
+    only_up, only_low = np.where(I_up, 0, -np.inf), np.where(I_low, 0, np.inf)
 
     for steps in range(max_steps + 1):
-        F_up = np.where(I_up, F, -np.inf)
+        F_up, F_low = F + only_up, F + only_low
         i = int(F_up.argmax())
-        b = F_up[i] - np.where(I_low, F, np.inf)  # the slope along each pair (i, j)
-        gap = float(b[b.argmax()])
+        gap = float(F_up[i] - F_low[F_low.argmin()])
         if gap <= tolerance or steps == max_steps:
             break
-        K_i = K(i)
-        a = np.maximum(diagonal[i] + diagonal - 2 * K_i, TAU)  # the curvature along each pair
-        j = int((b * np.abs(b) / a).argmax())  # the largest gain, b^2 / 2a, where b > 0
+        # With slope b and curvature a along a pair, its best step is b / a and gains b^2 / 2a.
+        b, root_a = F_up[i] - F_low, root_curvature(i)
+        j = int((b / root_a).argmax())
 
         bound_i, bound_j = C[i] if y[i] > 0 else 0, 0 if y[j] > 0 else C[j]  # where each is heading
         room_i, room_j = abs(bound_i - alpha[i]), abs(bound_j - alpha[j])
-        delta = min(b[j] / a[j], room_i, room_j)
+        delta = min(b[j] / root_a[j] ** 2, room_i, room_j)
         alpha[i] = bound_i if delta == room_i else alpha[i] + y[i] * delta
         alpha[j] = bound_j if delta == room_j else alpha[j] - y[j] * delta
-        F -= delta * (K_i - K(j))
-        I_up[i], I_low[i] = alpha[i] != bound_i, True
-        I_up[j], I_low[j] = True, alpha[j] != bound_j
+        F -= delta * (K(i) - K(j))
+        only_up[i], only_low[i] = -np.inf if alpha[i] == bound_i else 0, 0
+        only_up[j], only_low[j] = 0, np.inf if alpha[j] == bound_j else 0
         if watch:
             watch(Step(i, j, gap, alpha.copy()))
 
-    offset = _offset(F, I_up, I_low)
+    offset = _offset(F, *index_sets(alpha, y, C))
     return Solution(alpha, offset, max(gap, 0), y - F + offset, steps, gap <= tolerance)
 
 

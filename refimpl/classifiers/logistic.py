@@ -22,8 +22,8 @@ from .design_slabs import design_slabs, loss_and_errors
 from .logits import by_slabs, frugal, log_probabilities_of
 from .model import Check, over_all_classes, present_classes
 
-SMALL_HESSIAN = 1_000  # classes^2 x columns; past this, conjugate gradients are quicker
-FEW_ROWS = 500  # past this, so they are than finding the rows' space
+FEW_COLUMNS, FEW_COEFFICIENTS = 100, 300  # past either, conjugate gradients beat the Hessian
+FEW_ROWS = 500  # past this, they also beat finding the rows' space
 
 
 @record
@@ -159,7 +159,7 @@ def solver(
         z, basis = row_space(x)
         widths = np.ones(z.shape[1], dtype=int)
     solve = partial(logistic_regression, z, y, ridge=ridge)
-    if not isinstance(z, np.ndarray) or (y.shape[1] + 1) ** 2 * z.shape[1] > SMALL_HESSIAN:
+    if z.shape[1] > min(FEW_COLUMNS, FEW_COEFFICIENTS // max(y.shape[1], 1)):
         solve = partial(solve, newton_step=partial(truncated_step, widths=widths))
 
     def coefficients(theta: Array) -> Array:

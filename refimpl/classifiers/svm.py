@@ -29,8 +29,9 @@ from .platt import apply_sigmoids, fit_platt, one_against_rest
 from .smo import step_limit
 
 MAX_DEGREE = 10
-FEW_FEATURES = 200  # up to here, Newton steps are always cheap
-MOST_FEATURES = 700  # past this, Newton steps cost more than the SMO steps that they save
+FEW_FEATURES = 300  # up to here, the start's Newton steps are cheaper than SMO's
+MOST_FEATURES = 700  # past this, they cost more than the steps that they save
+TRIAL_STEPS = 3  # for each feature: in between, SMO first gets a small part of the start's cost
 
 Solver = Callable[[Array, Array, Array | None], Solution]
 
@@ -227,7 +228,9 @@ def solver(
     against_all, size = kernel.against(z), kernel.feature_count(z.shape[1])
     can_start = fast_start and size <= min(MOST_FEATURES, 4 * memory / (8 * len(z)))
 
-    @lru_cache(maxsize=max(2, memory // (8 * len(z) + 256)))
+    cached_rows = max(2, memory // (8 * len(z) + 256) // 2)  # SMO keeps as many of its own
+
+    @lru_cache(cached_rows)
     def row(i: int) -> Array:
         return against_all(dense(z[i : i + 1]))[:, 0]
 
@@ -237,14 +240,24 @@ def solver(
         result[0] = OFFSET_SCALE
         return result
 
-    run = partial(smo, row, kernel.diagonal(z), tolerance=tolerance, max_steps=step_limit(len(z)))
+    run = partial(
+        smo,
+        row,
+        kernel.diagonal(z),
+        tolerance=tolerance,
+        max_steps=step_limit(len(z)),
+        cached_rows=cached_rows,
+    )
 
     def solve(signs: Array, bounds: Array, near: Array | None) -> Solution:
-        smaller = np.bincount(signs > 0, np.maximum(bounds, 1), 2).min()
-        if can_start and (near is not None or size <= max(FEW_FEATURES, 2 * smaller)):
-            return run(
-                signs, bounds, start=newton_start(features(), signs, bounds, tolerance, near)
-            )
-        return run(signs, bounds)
+        if not can_start:
+            return run(signs, bounds)
+        if near is None and size > FEW_FEATURES:
+            # SMO's steps grow with the smaller class and its bounds, and are few if it stands apart.
+            if np.bincount(signs > 0, np.maximum(bounds, 1), 2).min() < size / 2:
+                return run(signs, bounds)
+            if (trial := run(signs, bounds, max_steps=TRIAL_STEPS * int(size))).converged:
+                return trial
+        return run(signs, bounds, start=newton_start(features(), signs, bounds, tolerance, near))
 
     return solve
