@@ -4,7 +4,7 @@ from .errors import InputError
 
 MAX_CELLS = 200_000_000
 MAX_COLUMNS = 20_000
-MAX_LEVELS = 1_000
+MAX_LEVELS = 10_000
 MAX_CLASSES = 100
 MAX_MAGNITUDE = 1e150  # sums of squares stay finite
 MAX_TABLE = 4_000_000  # entries of one probability table, or of one step of elimination

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..data.dataset import Dataset, check_real
-from ..data.folds import assign_folds, group_index
+from ..data.folds import folds_of_groups, group_index
 from ..randomness import Rng, root_seed, stream
 from ..records import Array
 from .model import Learner, held_out_proba
@@ -12,13 +12,23 @@ from .model import Learner, held_out_proba
 def inner_folds(data: Dataset, folds: int, seed: int) -> Array:
     """Like `assign_folds`, with fewer folds where the rows or groups are too few."""
     check_real(data)
-    return assign_folds(
-        data, min(folds, max(2, int(group_index(data).max()) + 1)), rng=stream(seed)
-    )
+    group = group_index(data)
+    folds = min(folds, max(2, int(group.max()) + 1))
+    return folds_of_groups(data.class_index, group, folds, stream(seed))
 
 
 def out_of_fold(learner: Learner, data: Dataset, *, folds: int = 5, rng: Rng) -> Array:
-    """Rows x classes, from shuffled, stratified folds that keep groups whole."""
+    """Probabilities for each row from a model that saw neither it nor its twins or patient.
+
+    Args:
+        learner: A function `fit(data, *, rng)`.
+        data: The rows.
+        folds: How many shuffled, stratified folds.
+        rng: A seed or a numpy Generator.
+
+    Returns:
+        Rows x classes.
+    """
     seed = root_seed(rng)
     fold = inner_folds(data, folds, seed)
     p = np.empty((len(data), len(data.classes)))

@@ -2,8 +2,11 @@
 
 import csv
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +14,20 @@ from ..audit.oversampled import oversampling_sign
 from ..bayesnet.learn import learn_network
 from ..classifiers.indicators import with_indicators
 from ..data.dataset import Dataset
+from ..data.schema import Schema, positions
 from ..errors import InputError, check_count
 from ..evaluation.columns import column_notes
 from ..evaluation.methods import LEARNERS, SAMPLERS, Method, named
-from ..io.formats import read_sheet
+from ..io.formats import read_sheet, read_sheet_like
 from ..io.knowledge import read_knowledge
+from ..io.new_rows import table_like
 from ..io.sheet import Sheet
 from ..io.table import Table, to_table
 from ..settings import bind, open_settings
 
 LIST: dict[str, Any] = {"action": "append", "default": [], "metavar": "A,B"}
+MISSING_HELP = "a further missing marker; COLUMN=TEXT for one column"
+ROLES = ("features", "drop", "categorical", "numeric", "whole")
 
 
 def add_file_options(parser: ArgumentParser) -> None:
@@ -29,7 +36,7 @@ def add_file_options(parser: ArgumentParser) -> None:
     add("--encoding", default="utf-8", help="such as cp1252 or utf-16 (default: utf-8)")
     add("--header", choices=("yes", "no"), help="whether there are column names (default: see)")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark (default: see)")
-    add("--missing", action="append", default=[], metavar="TEXT", help="a further missing marker")
+    add("--missing", action="append", default=[], metavar="TEXT", help=MISSING_HELP)
 
 
 def add_table_options(parser: ArgumentParser) -> None:
@@ -40,8 +47,10 @@ def add_table_options(parser: ArgumentParser) -> None:
     add("--features", **LIST, help="learn from these columns only")
     add("--drop", **LIST, help="leave these columns out")
     add("--categorical", **LIST, help="columns whose numbers are categories")
+    add("--numeric", **LIST, help="columns whose every cell is a measurement, even 007 or 999")
     add("--whole", **LIST, help="columns of counts, whose synthetic values are rounded")
-    add("--group", metavar="COLUMN", help="the patient; one's rows never straddle a split")
+    add("--group", metavar="COLUMN", help="the patient, whose rows stay in one fold (default: see)")
+    add("--no-groups", action="store_true", help="no rows belong together, not even twins")
     add("--weights", metavar="COLUMN", help="training weights")
     add_file_options(parser)
 
@@ -75,27 +84,51 @@ def items(values: Sequence[str], whole_names: Sequence[str] = ()) -> list[str]:
     return [item.strip() for row in rows for item in row if item.strip()]
 
 
-def sheet_of(args: Namespace, source: str, **how: Any) -> Sheet:
-    """A file's cells, under the reading options."""
+def sheet_of(args: Namespace, source: str, like: Schema | None = None, **how: Any) -> Sheet:
+    """A file's cells, under the reading options; or new rows of the table that it is `like`."""
     header = None if args.header is None else args.header == "yes"
-    return read_sheet(source, args.encoding, header, args.decimal, args.missing, **how)
+    options = args.encoding, header, args.decimal
+    if like:
+        sheet = read_sheet_like(source, like, *options, **how)
+    else:
+        codes = getattr(args, "categorical", [])
+        as_text = how.pop("as_text", None) is True or [
+            *codes,
+            *items(codes),
+            vars(args).get("group"),
+        ]
+        sheet = read_sheet(source, *options, as_text=as_text, **how)
+    return replace(sheet, markers=[_marker(text, sheet.names) for text in args.missing])
+
+
+def _marker(text: str, names: Sequence[str]) -> str | dict[str, str]:
+    """`bmi=999` is for one column, if there is one of that name."""
+    column, _, marker = text.rpartition("=")
+    return {column: marker} if positions([column], names) != [None] else text
 
 
 def table_of(args: Namespace, sheet: Sheet, *, will_split: bool = True) -> Table:
     """A sheet's Dataset, under the column options."""
-    roles = {
-        key: items(getattr(args, key), sheet.names)
-        for key in ("features", "drop", "categorical", "whole")
-    }
+    roles = {key: items(getattr(args, key), sheet.names) for key in ROLES}
     positive = items(args.positive) or None
     return to_table(
-        sheet, args.target, positive, args.group, args.weights, will_split=will_split, **roles
+        sheet, args.target, positive, args.group, args.weights, not args.no_groups, **roles
     )
+
+
+def new_table(args: Namespace, source: str, schema: Schema) -> Table:
+    """Labelled rows, read as the table that `schema` describes was."""
+    group = vars(args).get("group")
+    if vars(args).get("no_groups"):
+        schema = replace(schema, group=None, independent=True)
+    elif group:
+        schema = replace(schema, group=group, group_is_found=False)
+    return table_like(sheet_of(args, source, schema), schema, group)
 
 
 def study_data(args: Namespace) -> tuple[Dataset, tuple[str, ...]]:
     """The data to cross-validate on, and notes on it. An oversampled table is refused."""
-    data = table_of(args, sheet_of(args, args.data, as_text=args.group)).data
+    data = table_of(args, sheet_of(args, args.data)).data
     if not args.allow_oversampled and (sign := oversampling_sign(data)):
         raise InputError(
             f"{args.data} looks already oversampled: {sign}. Test rows would have relatives in "
@@ -125,14 +158,24 @@ def methods_of(
 
 
 def check_outputs(inputs: Sequence[str | None], outputs: Sequence[str | None]) -> None:
-    """Before any work: no output may be an input, another output, or in an absent folder."""
+    """Before any work: each output can be written, and is neither an input nor another output."""
     taken = [Path(path) for path in inputs if path and path != "-"]
     for path in (Path(path) for path in outputs if path and path != "-"):
-        if any(_same_file(path, other) for other in taken):
+        if any(_same_file(path, other) for other in taken) or ("-" in inputs and _is_stdin(path)):
             raise InputError(f"{path} is also an input or another output; choose another name")
-        if os.path.isdir(path) or not os.path.isdir(path.parent):
+        folder = Path(os.path.realpath(path)).parent
+        is_device = os.path.exists(path) and not os.path.isfile(path)
+        if os.path.isdir(path) or not (is_device or os.path.isdir(folder)):
             raise InputError(f"{path}: cannot be written: it is a folder, or its folder is absent")
+        if not os.access(path if is_device else folder, os.W_OK):
+            raise InputError(f"{path}: cannot be written: there is no permission to write there")
         taken.append(path)
+
+
+def _is_stdin(path: Path) -> bool:
+    with suppress(OSError):
+        return path.is_file() and os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()))
+    return False
 
 
 def _same_file(a: Path, b: Path) -> bool:

@@ -25,9 +25,7 @@ def run(args: Namespace) -> None:
     options.check_outputs([args.data, args.knowledge], [args.output, args.provenance])
     for path in filter(None, (args.output, args.provenance)):
         check_text_name(path)
-    table = options.table_of(
-        args, options.sheet_of(args, args.data, as_text=True), will_split=False
-    )
+    table = options.table_of(args, options.sheet_of(args, args.data, as_text=True))
     if table.sheet.weights is not None:
         raise InputError(
             f"{args.data} has row weights, which the CSV would lose; make them a column"

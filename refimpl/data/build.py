@@ -1,17 +1,22 @@
-"""`dataset`: the one place where input is checked."""
+"""`dataset`: the one place where input is checked, and columns are given their roles."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, listing
-from ..limits import MAX_CLASSES, MAX_LEVELS
+from ..errors import InputError
 from ..records import Array
-from .dataset import Dataset, copy_by_column
+from .dataset import Dataset, take_columns
 from .frame import Frame, frame
-from .schema import Column, Label, Schema, find_columns, label_array, positions
-from .values import as_array, factorise, is_number, stray_text, two_values, whole_as_int
+from .kinds import declared_kinds, refuse_measurements_as_text, settle_kinds
+from .markers import markers_by_column, unmatched_notes, without_markers
+from .outcome import outcome
+from .patients import group_labels
+from .roles import IDENTIFIER, Roles, aliases, find_roles, role_notes
+from .schema import Column, Label, Schema, find_columns, label_array
+from .values import as_array, factorise, labels_of
 
 
 def dataset(
@@ -19,164 +24,139 @@ def dataset(
     y: Any,
     *,
     names: Sequence[str] | None = None,
+    features: Any = None,
+    drop: Any = (),
     categorical: Any = None,
+    numeric: Any = (),
     whole: Any = (),
+    missing: Any = (),
     positive: Any = None,
     groups: Any = None,
     weights: Any = None,
     target: str | None = None,
+    infer: bool = True,
 ) -> Dataset:
-    """Check and encode rows `x` (array, lists, named columns or data frame) and labels `y`.
+    """Check and encode rows and their labels.
 
-    Text, bool and 0/1 columns are categorical. `categorical` lists further ones; a mask or
-    `{column: bool}` settles each column it covers; `[]` makes every column of numbers numeric.
-    `whole` lists numeric columns whose synthetic values are rounded. `positive` names one or
-    several labels to set against the rest. Rows of one of the `groups` never straddle a split.
+    Row numbers, identifiers, dates and free text are left out, a patient's column becomes the
+    groups, and a pile such as 999 is read as missing. The result's `notes` say what was done.
+    Columns are given by name or position.
+
+    Args:
+        x: Rows by columns: an array, lists, named columns, or a pandas, polars or pyarrow table.
+        y: The label of each row.
+        names: The columns' names, if `x` has none.
+        features: Learn from these columns only, whatever they look like.
+        drop: Columns not to learn from. One of them may still name the patient.
+        categorical: Columns whose numbers are categories; text, bool and 0/1 columns are anyway.
+            A mask or `{column: bool}` settles those it covers; `[]` makes all numbers numeric.
+        numeric: Columns whose every value is a measurement, even 999.
+        whole: Numeric columns whose synthetic values are rounded.
+        missing: Values that stand for a missing one: a list, or `{column: values}`.
+        positive: The label of interest, or several to set against the rest.
+        groups: Each row's patient, or the name of that column; one's rows never straddle a
+            split. By default they are sought. False says that no rows belong together.
+        weights: A training weight for each row.
+        target: The outcome's name.
+        infer: False takes the columns as they are, and seeks no roles or sentinels.
+
+    Returns:
+        The Dataset.
+
+    >>> data = ri.dataset({"age": [61, 999, 47], "sex": ["f", "m", "f"]}, [0, 1, 0], missing=999)
+    >>> data.encoded.tolist()
+    [[61.0, 0.0], [nan, 1.0], [47.0, 0.0]]
     """
     table = frame(x, names)
-    rows = len(table.values)
-    if rows == 0:
+    if (rows := len(table.values)) == 0:
         raise InputError("x has no rows")
-    encoded, columns = _features(table, _declared(categorical, table), whole)
-    class_index, labels = _codes(y, "y", rows)
-    class_index, classes, positive_index, merged = _outcome(class_index, labels, positive)
-    name = target or getattr(y, "name", None)
-    schema = Schema(columns, classes, positive_index, str(name or "class"), merged)
-    if groups is not None:
-        codes, identifiers = _codes(groups, "groups", rows)
-        groups = label_array(identifiers)[codes]
-    return Dataset(
-        encoded, class_index, schema, _weights(weights, rows), np.ones(rows, dtype=bool), groups
-    )
+    class_index, classes, positive_index, merged = outcome(*_codes(y, "y", rows), positive)
+    table, notes = _apply_markers(table, missing)
+    measured = find_columns(numeric, table.names, "numeric")
+    kinds = declared_kinds(table, categorical) | dict.fromkeys(measured, False)
+    named = [] if features is None else find_columns(features, table.names, "features")
+    group = find_columns(groups, table.names, "groups") if isinstance(groups, str) else []
+    unwanted = {*find_columns(drop, table.names, "drop"), *group}
+    wanted = [j for j in sorted(set(named)) or range(len(table.columns)) if j not in unwanted]
+    refuse_measurements_as_text(table, [j for j in wanted if not kinds.get(j)])
 
+    if group:
+        groups = labels_of(table.values[:, group[0]], table.columns[group[0]].levels)
+    is_given = groups is not None and groups is not False
+    given = _codes(groups, "groups", rows) if is_given else None
+    certain = {*named, *measured, *(j for j in kinds if kinds[j])}
+    roles = _roles(table, class_index, certain, wanted, given) if infer else Roles({}, None)
+    kept = [j for j in wanted if j not in roles.left_out]
+    notes += role_notes(table, roles, wanted, is_grouped=groups is None)
+    if not kept:
+        raise InputError("; ".join(["there is no column to learn from", *notes]))
 
-def _declared(categorical: Any, table: Frame) -> dict[int, bool]:
-    """For each column that the caller has settled, whether it is categorical."""
-    declared = dict.fromkeys(table.declared, True)
-    if categorical is None:
-        return declared
-    if not isinstance(categorical, Mapping):
-        keys = np.atleast_1d(np.array(categorical, dtype=object)).tolist()
-        if not keys:
-            return {j: False for j, c in enumerate(table.columns) if c.levels is None} | declared
-        is_mask = all(isinstance(key, bool | np.bool_) for key in keys)
-        if is_mask and len(keys) != len(table.columns):
-            raise InputError(f"categorical has {len(keys)} flags for {len(table.columns)} columns")
-        categorical = dict(enumerate(keys)) if is_mask else dict.fromkeys(keys, True)
-    found = find_columns(categorical, table.names, "categorical")
-    return declared | dict(zip(found, map(bool, categorical.values())))
-
-
-def _features(
-    table: Frame, declared: dict[int, bool], whole: Any
-) -> tuple[Array, tuple[Column, ...]]:
-    # A Frame only views the caller's matrix; one of its own making need not be copied again.
-    encoded = table.values if table.values.flags.owndata else copy_by_column(table.values)
-    encoded.setflags(write=True)
+    encoded = take_columns(table.values, kept)
     rounded = find_columns(whole, table.names, "whole")
-    maybe_binary = {j for j, v in enumerate(encoded[0].tolist()) if v in (0, 1) or v != v}
-    columns = list(table.columns)
-    has_levels = (j for j, column in enumerate(columns) if column.levels is not None)
-    for j in sorted({*has_levels, *maybe_binary, *filter(declared.get, declared), *rounded}):
-        column = columns[j]
-        values, levels = encoded[:, j], column.levels
-        if levels is not None and not declared.get(j):
-            _check_text(column, values, numeric=j in declared)
-        elif levels is None and declared.get(j, j in maybe_binary and _is_binary(values)):
-            values[:], numbers = factorise(values)
-            levels = whole_as_int(numbers)
-        if levels is not None and len(levels) > MAX_LEVELS:
-            raise InputError(
-                f"column {column.name!r} has {len(levels):,} levels; the limit is {MAX_LEVELS:,}"
-            )
-        if j in rounded and levels is None and (values % 1 > 0).any():
-            row = int((values % 1 > 0).argmax())
-            raise InputError(f"whole: column {column.name!r}, row {row} holds {values[row]}")
-        columns[j] = Column(column.name, levels, j in rounded and levels is None)
-    return encoded, tuple(columns)
+    columns, kind_notes = settle_kinds(table, encoded, kept, kinds, rounded, measured, infer=infer)
+    identifiers = {
+        table.columns[j].name: labels_of(table.values[:, j], table.columns[j].levels)
+        for j in roles.identifiers
+    }
+    schema = Schema(
+        columns,
+        classes,
+        positive_index,
+        str(target or getattr(y, "name", None) or "class"),
+        merged,
+        left_out=tuple(sorted(set(range(len(table.columns))) - set(kept))),
+        identifiers=tuple(identifiers),
+        group=table.columns[group[0]].name if group else None,
+        independent=groups is False,
+    )
+    whose = None if given is None else label_array(given[1])[given[0]]
+    if groups is None and roles.patient:
+        whose = group_labels(table, roles.patient)
+        name = table.columns[roles.patient.column].name
+        schema = replace(schema, group=name, stem=roles.patient.stem, group_is_found=True)
+    real, notes = np.ones(rows, dtype=bool), notes + kind_notes
+    weights = _weights(weights, rows)
+    return Dataset(encoded, class_index, schema, weights, real, whose, tuple(notes), identifiers)
 
 
-def _only_0_and_1(values: Array) -> bool:
-    return not (np.abs(values - (values == 1)) > 0).any()
+def _apply_markers(table: Frame, missing: Any) -> tuple[Frame, list[str]]:
+    """The table with the caller's markers made missing, and remembered in its columns."""
+    markers = markers_by_column(missing, table.names)
+    if not any(markers):
+        return table, []
+    values, columns, found = np.empty_like(table.values, order="F"), [], set()
+    for j, column in enumerate(table.columns):
+        values[:, j], levels, held = without_markers(table.values[:, j], column.levels, markers[j])
+        columns.append(Column(column.name, levels, missing=markers[j]))
+        found |= held
+    return replace(table, values=values, columns=tuple(columns)), unmatched_notes(markers, found)
 
 
-def _is_binary(values: Array) -> bool:
-    return _only_0_and_1(values[:32]) and _only_0_and_1(values) and not np.isnan(values).all()
-
-
-def _check_text(column: Column, codes: Array, *, numeric: bool) -> None:
-    """Refuse text that is probably not a category: measurements, identifiers or prose."""
-    levels, name = column.levels or (), column.name
-    way_out = "or list the column in categorical="
-    if (row := stray_text(codes, levels)) is not None:
-        raise InputError(
-            f"column {name!r} is mostly numbers, but row {row} holds {levels[int(codes[row])]!r}; "
-            f"correct the cell, write None or NaN if it is missing, {way_out}"
-        )
-    if numeric:
-        raise InputError(f"categorical: column {name!r} holds {listing(levels, 3)}, not numbers")
-    if all(map(is_number, levels)) and (len(levels) > 10 or any("." in str(v) for v in levels)):
-        raise InputError(f"column {name!r} holds numbers as text; convert them, {way_out}")
-    if is_identifier_text(codes, levels):
-        raise InputError(
-            f"column {name!r} has {len(levels):,} different texts, like an identifier or free "
-            f"text; drop it, pass it as groups=, {way_out}"
-        )
-
-
-def is_identifier_text(codes: Array, levels: Sequence[Label]) -> bool:
-    """Whether most texts of a column occur once, which leaves nothing to learn from them."""
-    return len(levels) > max(20, int(np.count_nonzero(~np.isnan(codes))) // 2)
+def _roles(
+    table: Frame,
+    class_index: Array,
+    certain: set[int],
+    wanted: list[int],
+    groups: tuple[Array, Any] | None,
+) -> Roles:
+    """The roles by evidence, given the `certain` features and any groups that the caller named."""
+    if len(table.columns) == 1 and table.columns[0].levels is None:
+        return Roles({}, None)  # a lone column of numbers was meant to be learned from
+    roles = find_roles(table, class_index, certain, seek_patients=groups is None)
+    if groups is None:
+        return roles
+    again = aliases(table, groups[0].astype(float), set(wanted) - certain)
+    return Roles(roles.left_out | dict.fromkeys(again, IDENTIFIER), None)
 
 
 def _codes(values: Any, what: str, rows: int) -> tuple[Array, tuple[Label, ...]]:
     cells = as_array(values)
     if cells.shape not in ((rows,), (rows, 1)):
         raise InputError(f"{what} must hold one value for each of {rows} rows, not {cells.shape}")
-    codes, levels = two_values(cells.reshape(rows)) or factorise(cells.reshape(rows))
-    if codes.dtype != bool and np.isnan(codes).any():
+    codes, levels = factorise(cells.reshape(rows))
+    if np.isnan(codes).any():
         raise InputError(f"{what} is missing in row {np.isnan(codes).argmax()}; drop such rows")
     return codes.astype(np.intp), levels
-
-
-def _outcome(
-    index: Array, labels: tuple[Label, ...], positive: Any
-) -> tuple[Array, tuple[Label, ...], int | None, tuple[Label, ...]]:
-    """Class indices, classes, the positive one's index, and the labels merged into it."""
-    check_labels(labels, len(index), "y")
-    if positive is None:
-        if len(labels) > 2:
-            return index, labels, None, ()
-        later = labels == (0, 1) or 2 * np.count_nonzero(index) <= len(index)
-        return index, labels, int(later), ()
-    wanted = np.atleast_1d(np.array(positive, dtype=object)).tolist()
-    found = positions(wanted, labels)
-    chosen = sorted({i for i in found if i is not None})
-    if None in found or not 0 < len(chosen) < len(labels):
-        raise InputError(
-            f"positive is {listing(wanted)}, but must be some, not all, of {listing(labels)}"
-        )
-    if len(labels) == 2:
-        return index, labels, chosen[0], ()
-    merged = tuple(labels[i] for i in chosen)
-    name = " or ".join(map(str, merged))
-    classes = tuple(sorted([name, f"not {name}"]))
-    place = classes.index(name)
-    return np.where(np.isin(index, chosen), place, 1 - place), classes, place, merged
-
-
-def check_labels(labels: Sequence[Label], rows: int, what: str) -> None:
-    """Refuse an outcome with one class, or one that is a measurement."""
-    if len(labels) < 2:
-        found = f"only one class, {listing(labels)}" if labels else "no labels"
-        raise InputError(f"{what} has {found}, but two or more classes are needed")
-    fractional = any(isinstance(label, float) and not label.is_integer() for label in labels)
-    if len(labels) > min(MAX_CLASSES, max(20, rows // 10)) or (fractional and len(labels) > 5):
-        raise InputError(
-            f"{what} has {len(labels):,} different values in {rows:,} rows ({listing(labels, 3)}), "
-            "so it looks continuous or like an identifier; name the column of classes as the "
-            "target, or cut this one into classes"
-        )
 
 
 def _weights(weights: Any, rows: int) -> Array:

@@ -1,24 +1,29 @@
 """The Dataset record, and taking rows from it."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ..errors import InputError
-from ..limits import slabs
 from ..records import Array, record
 from .schema import Label, Schema
 
 
 @record
 class Dataset:
-    """Checked rows and their classes. Build one with `dataset` or `read_table`."""
+    """Checked rows and their classes. Build one with `dataset` or `read_table`.
+
+    `data[rows]` takes some rows, and `to_arrays` gives the caller's own values back.
+    """
 
     encoded: Array  # rows x columns; categories as codes, NaN for missing; stored by column
     class_index: Array  # indices into `classes`
     schema: Schema
     weights: Array
     real: Array  # False for copied and synthetic rows
-    groups: Array | None = None  # the caller's identifiers
+    groups: Array | None = None  # each row's patient; None for a row whose patient is unknown
     notes: tuple[str, ...] = ()  # what a reader left out or noticed
+    identifiers: Mapping[str, Array] | None = None  # left-out columns, to know a patient again
 
     def __len__(self) -> int:
         return len(self.class_index)
@@ -81,17 +86,12 @@ def take_rows(matrix: Array, rows: Array) -> Array:
     """`matrix[rows]`, stored by column: numpy is far quicker along long runs than short ones."""
     if matrix.flags.f_contiguous:
         return matrix.T.take(rows, axis=1).T
-    return copy_by_column(matrix.take(rows, axis=0))
+    return np.asfortranarray(matrix.take(rows, axis=0))
 
 
-def copy_by_column(matrix: Array) -> Array:
-    """A copy that is stored by column. Turning it a slab at a time keeps the work in the cache."""
-    if matrix.flags.f_contiguous:
-        return matrix.copy(order="F")
-    result = np.empty_like(matrix, order="F")
-    for part in slabs(len(matrix), matrix.shape[1], least=64, size=2**14):
-        result[part] = matrix[part]
-    return result
+def take_columns(matrix: Array, columns: list[int]) -> Array:
+    """A copy of `matrix[:, columns]`, stored by column."""
+    return np.asfortranarray(matrix.T[columns].T)
 
 
 def real_rows(data: Dataset) -> Dataset:

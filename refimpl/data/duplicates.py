@@ -9,7 +9,7 @@ from .dataset import Dataset, take_rows
 
 
 def distinct_rows(values: Array) -> tuple[Array, Array]:
-    """`(first, kind)`: where each distinct row first occurs, and which of them each row is."""
+    """`(first, inverse)`: where each distinct row first occurs, and which of them each row is."""
     everyone = np.arange(len(values))
     if values.shape[1] > 12 and len(distinct_rows(values[:, :4])[0]) == len(values):
         return everyone, everyone  # rows that differ in a few columns differ
@@ -49,8 +49,8 @@ def _hash(values: Array) -> Array:
 
 
 def merge_duplicates(data: Dataset) -> tuple[Dataset, Array, Array]:
-    """One row, with their total weight, for the identical rows of a class; `first` and `kind`."""
-    first, kind = distinct_rows(np.vstack([data.encoded.T, data.class_index]).T)
+    """One row with their total weight for a class's identical rows; and `(first, inverse)`."""
+    first, inverse = distinct_rows(np.vstack([data.encoded.T, data.class_index]).T)
     if len(first) < len(data):
-        data = replace(data[first], weights=np.bincount(kind, data.weights))
-    return data, first, kind
+        data = replace(data[first], weights=np.bincount(inverse, data.weights))
+    return data, first, inverse

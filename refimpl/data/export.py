@@ -9,7 +9,18 @@ from .values import decode, translate
 
 
 def to_arrays(data: Dataset) -> tuple[Array, Array]:
-    """`(x, y)`. `x` holds floats if every value is a number, else the values' own type."""
+    """A Dataset's features and labels in the caller's own values.
+
+    Args:
+        data: The Dataset.
+
+    Returns:
+        `(x, y)`. `x` holds floats if every value is a number, else the values' own type.
+
+    >>> x, y = ri.to_arrays(ri.dataset([[1.5, "f"], [2.5, "m"]], ["well", "ill"]))
+    >>> x.tolist(), y.tolist()
+    ([[1.5, 'f'], [2.5, 'm']], ['well', 'ill'])
+    """
     check_dataset(data)
     y = label_array(data.classes).take(data.class_index)
     if not data.categorical.any():
@@ -21,10 +32,29 @@ def to_arrays(data: Dataset) -> tuple[Array, Array]:
 
 
 def to_columns(data: Dataset) -> dict[str, Array]:
-    """Named columns, the target last, from which pandas or polars builds a frame."""
+    """A Dataset as named columns, from which pandas, polars or pyarrow builds a table.
+
+    Args:
+        data: The Dataset.
+
+    Returns:
+        `{name: array}`, the target last. Missing is NaN in numbers, and masked in text and bools.
+    """
     check_dataset(data)
-    columns = dict(zip(data.names, map(column_values, data.schema.columns, data.encoded.T)))
+    columns = dict(zip(data.names, map(typed_values, data.schema.columns, data.encoded.T)))
     return columns | {data.schema.target_column: label_array(data.classes)[data.class_index]}
+
+
+def typed_values(column: Column, encoded: Array) -> Array:
+    """One column decoded, in a type that data frames recognise even where it has gaps."""
+    values = column_values(column, encoded)
+    levels = label_array(column.levels or ())
+    if values.dtype != object or levels.dtype == object:
+        return values
+    gaps = np.isnan(encoded)
+    typed = np.zeros(len(encoded), dtype=levels.dtype)
+    typed[~gaps] = values[~gaps]
+    return np.ma.masked_array(typed, gaps)
 
 
 def column_values(column: Column, encoded: Array) -> Array:

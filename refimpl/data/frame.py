@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,7 @@ from ..errors import InputError, listing
 from ..limits import MAX_MAGNITUDE, check_size
 from ..records import Array, record
 from .schema import Column, Label
-from .values import as_array, factorise, is_declared_categorical, largest, translate
-
-# Made once: for a small table, describing the columns takes as long as copying them.
-_NAMES = tuple(f"x{j + 1}" for j in range(100))
-_UNNAMED = tuple(map(Column, _NAMES))
+from .values import as_array, factorise, is_declared_categorical, translate
 
 
 @record
@@ -25,6 +22,8 @@ class Frame:
     columns: tuple[Column, ...]
     named: bool  # False where the names were made up from positions
     declared: tuple[int, ...] = ()  # columns that their source calls categorical
+    not_features: tuple[tuple[int, str], ...] = ()  # what its source says that a column is instead
+    numbers: tuple[int, ...] = ()  # the columns' keys, if those are integers
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -37,6 +36,9 @@ def frame(x: Any, names: Sequence[str] | None = None) -> Frame:
         return x
     if hasattr(x, "nnz"):
         raise InputError("x is a sparse matrix, which is not supported; pass x.toarray()")
+    for method in ("collect", "compute"):
+        if hasattr(type(x), method):
+            raise InputError(f"x is a lazy table, whose rows are not there yet; pass x.{method}()")
     if len(getattr(x, "shape", ())) == 2:
         check_size(x.shape[0], x.shape[1], "x")
     keys, source = _split(x)
@@ -52,15 +54,16 @@ def frame(x: Any, names: Sequence[str] | None = None) -> Frame:
         declared = tuple(j for j, part in enumerate(source) if is_declared_categorical(part))
     else:
         values, declared = source.astype(float, copy=False).view(), ()
-        ready = _UNNAMED[:width] if given is None else ()
-        columns = ready + tuple(map(Column, labels[len(ready) :]))
+        columns = tuple(map(Column, labels))
     check_magnitude(values, labels)
-    return Frame(values, columns, given is not None, declared)
+    is_numbered = names is None and all(isinstance(key, Integral) for key in keys or [None])
+    numbers = tuple(keys or ()) if is_numbered else ()
+    return Frame(values, columns, given is not None, declared, numbers=numbers)
 
 
 def default_names(width: int) -> list[str]:
     """x1, x2, ..."""
-    return [*_NAMES[:width], *[f"x{j + 1}" for j in range(len(_NAMES), width)]]
+    return [f"x{j + 1}" for j in range(width)]
 
 
 def checked_names(given: Sequence[Any], width: int) -> list[str]:
@@ -85,9 +88,7 @@ def check_magnitude(values: Array, names: Sequence[str]) -> None:
 
 def too_large(values: Array) -> Array | None:
     """Which values are beyond the limit, if any is."""
-    if largest(values) <= MAX_MAGNITUDE:
-        return None  # this settles it quickly, unless a value is missing
-    huge = np.abs(values) > MAX_MAGNITUDE
+    huge = (values > MAX_MAGNITUDE) | (values < -MAX_MAGNITUDE)
     return huge if huge.any() else None
 
 
@@ -95,8 +96,7 @@ def _split(x: Any) -> tuple[list[Any] | None, list[Any] | Array]:
     """The names that `x` carries, and its columns or, if all are numbers, its matrix."""
     if isinstance(x, list | tuple) and x and all(isinstance(row, Mapping) for row in x):
         x = {key: [row.get(key) for row in x] for key in {k: 0 for row in x for k in row}}
-    if isinstance(x, Mapping) or hasattr(x, "columns") or _field_names(x):
-        keys = list(x if isinstance(x, Mapping) else _field_names(x) or x.columns)
+    if (keys := _keys(x)) is not None:
         checked_names(keys, len(keys))
         return keys, [x[key] for key in keys]
     matrix = as_array(x)
@@ -124,11 +124,15 @@ def _stack(source: list[Any], names: list[str]) -> tuple[Array, list[tuple[Label
 
 
 def _convert(cells: Array, name: str) -> tuple[Array, tuple[Label, ...] | None]:
+    if cells.dtype.kind in "iu" and cells.max(initial=0) > 2**53:
+        return factorise(cells)  # numbers this long name things, and as floats would lose digits
     if cells.dtype.kind in "iuf":
         return cells, None
     sample = next((cell for cell in cells[:50] if cell is not None), None)
-    if cells.dtype.kind in "cmM" or hasattr(sample, "isoformat"):
-        held = "complex numbers" if cells.dtype.kind == "c" else "dates or durations"
+    if cells.dtype.kind == "M":  # as text, like a file's dates
+        cells = cells.astype("datetime64[s]").astype(object)
+    if cells.dtype.kind in "cm" or hasattr(sample, "total_seconds"):
+        held = "complex numbers" if cells.dtype.kind == "c" else "durations"
         raise InputError(
             f"column {name!r} holds {held}; turn it into a real number, such as days, or drop it"
         )
@@ -139,5 +143,12 @@ def _convert(cells: Array, name: str) -> tuple[Array, tuple[Label, ...] | None]:
     return codes, levels
 
 
-def _field_names(x: Any) -> tuple[str, ...] | None:
-    return x.dtype.names if isinstance(x, np.ndarray) else None
+def _keys(x: Any) -> list[Any] | None:
+    """The column names of a mapping, a structured array, a pyarrow table or a data frame."""
+    if isinstance(x, Mapping):
+        return list(x)
+    if isinstance(x, np.ndarray):
+        return list(x.dtype.names) if x.dtype.names else None
+    if hasattr(type(x), "column_names"):
+        return list(x.column_names)
+    return list(x.columns) if hasattr(x, "columns") else None

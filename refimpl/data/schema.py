@@ -45,6 +45,7 @@ class Schema:
     group: str | None = None  # the column that says whose a row is
     stem: int = 0  # if only its first parts do, how many: 1 for "300" of "300_2"
     independent: bool = False  # the caller said that no rows belong together
+    group_is_found: bool = False  # by evidence, rather than named by the caller
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -66,6 +67,13 @@ def folded(label: Label) -> Label:
         return label
     text = " ".join(normalize("NFKC", label).split()).casefold()
     return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
+
+
+def case_matters(text: str) -> bool:
+    """Whether a text's capitals mean something, as in the genotypes `Aa` and `ccDEe`."""
+    if len(text) == 2 and text[0].casefold() == text[1].casefold():
+        return True
+    return text not in (text.lower(), text.upper(), text.title(), text.capitalize())
 
 
 def positions(wanted: Sequence[Label], known: Sequence[Label]) -> list[int | None]:

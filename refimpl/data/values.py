@@ -1,7 +1,6 @@
 """One column of the caller's values as numbers, or as codes and their levels."""
 
 import math
-import re
 from collections.abc import Sequence
 from numbers import Number
 from typing import Any
@@ -13,12 +12,12 @@ from ..records import Array
 from .schema import Label
 
 _PANDAS_MISSING = ("NAType", "NaTType")
-_NUMBER_LIKE = r"\s*[<>=~≤≥]*\s*[-+]?[.,]?\d"
 
 
 def is_declared_categorical(values: Any) -> bool:
-    """Whether a pandas or polars series has a categorical type."""
-    return type(getattr(values, "dtype", None)).__name__.startswith(("Categorical", "Enum"))
+    """Whether a pandas, polars or pyarrow column has a categorical type."""
+    dtype = getattr(values, "dtype", getattr(values, "type", None))
+    return type(dtype).__name__.startswith(("Categorical", "Enum", "Dictionary"))
 
 
 def as_array(values: Any) -> Array:
@@ -30,6 +29,8 @@ def as_array(values: Any) -> Array:
         numeric = plain.dtype.kind in "iuf"
         hidden = np.full((), np.nan if numeric else None)
         return np.where(np.ma.getmaskarray(values), hidden, plain)
+    if hasattr(type(values), "to_pylist") and is_declared_categorical(values):
+        values = values.to_pylist()  # through numpy, pyarrow turns a null into some level
     if not isinstance(values, list | tuple):
         return np.asarray(values)
     try:
@@ -43,11 +44,8 @@ def as_array(values: Any) -> Array:
 
 def factorise(values: Array | Sequence[Any]) -> tuple[Array, tuple[Label, ...]]:
     """Codes (NaN for missing) and the sorted levels that they index."""
-    if isinstance(values, np.ndarray):
-        if pair := two_values(values):
-            return pair[0].astype(float), pair[1]
-        if values.dtype.kind in "biuf":
-            return _factorise_numbers(values)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
+        return _factorise_numbers(values)
     cells = values.tolist() if isinstance(values, np.ndarray) else values
     try:
         code = dict.fromkeys(cells, math.nan)
@@ -58,19 +56,6 @@ def factorise(values: Array | Sequence[Any]) -> tuple[Array, tuple[Label, ...]]:
     index = {level: i for i, level in enumerate(levels)}
     code.update((cell, index[value]) for cell, value in plain.items() if value is not None)
     return np.fromiter(map(code.__getitem__, cells), float, len(cells)), tuple(levels)
-
-
-def two_values(values: Array) -> tuple[Array, tuple[Label, Label]] | None:
-    """The usual case, which needs no sort: which values are the later of two, and the two."""
-    if values.dtype.kind not in "biufU" or len(values) == 0:
-        return None
-    differs = values != values[0]
-    one, other = values[0], values[differs.argmax()]
-    if np.count_nonzero(differs) != np.count_nonzero(values == other):
-        return None  # one value, or more than two
-    if one < other:
-        return differs, (one.item(), other.item())
-    return (~differs, (other.item(), one.item())) if other < one else None
 
 
 def _factorise_numbers(values: Array) -> tuple[Array, tuple[Label, ...]]:
@@ -99,18 +84,20 @@ def is_number(value: Label) -> bool:
         return False
 
 
-def stray_text(codes: Array, levels: Sequence[Label]) -> int | None:
-    """In a column that is mostly numbers, the first row that holds something else."""
-    numeric = np.array([is_number(level) for level in levels], dtype=bool)
-    if numeric.all() or not numeric.any():
-        return None
-    alike = np.array([bool(re.match(_NUMBER_LIKE, str(level))) for level in levels], dtype=bool)
-    counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(levels))
-    # Ten numbers beside `<5` or `12 mg` are measurements even if those cells outnumber them.
-    numbers = counts[numeric | alike if numeric.sum() >= 10 else numeric].sum()
-    if 2 * numbers <= counts.sum():
-        return None
-    return int(np.isin(codes, np.flatnonzero(~numeric)).argmax())
+def spelling(label: Label) -> str:
+    """A value as text; a whole number has no decimal point."""
+    whole = isinstance(label, float) and label.is_integer() and abs(label) < 1e16
+    return str(int(label) if whole else label)
+
+
+def is_whole(values: Array) -> bool:
+    """Whether no value has a fraction."""
+    return not (np.floor(values) < values).any()
+
+
+def level_counts(codes: Array, size: int) -> Array:
+    """How many rows have each of `size` levels."""
+    return np.bincount(slots(codes, size), minlength=size)[:size]
 
 
 def largest(values: Array) -> float:
@@ -137,6 +124,14 @@ def translate(codes: Array, table: Sequence[float | None] | Array) -> Array:
     """`table[code]` as floats, where missing stays missing."""
     lookup = np.append(np.array(table, dtype=float), np.nan)
     return lookup.take(slots(codes, len(table)))
+
+
+def labels_of(values: Array, levels: Sequence[Label] | None) -> Array:
+    """A column's own values as objects: None where missing, and whole numbers as `int`."""
+    if levels is None:
+        values, numbers = factorise(values)
+        levels = whole_as_int(numbers)
+    return decode(values, levels)
 
 
 def decode(codes: Array, levels: Sequence[Label]) -> Array:

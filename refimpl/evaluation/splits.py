@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 
 from ..classifiers.out_of_fold import inner_folds
 from ..data.align import align
 from ..data.dataset import Dataset, check_real
-from ..data.duplicates import distinct_rows
-from ..data.folds import assign_folds
-from ..errors import InputError, check_count
+from ..data.folds import folds_of_groups, group_index, grouping_notes
+from ..data.overlap import refuse_overlap
+from ..errors import check_count
 from ..randomness import Rng, root_seed, stream
 from ..records import Array, record
 
@@ -60,13 +62,21 @@ class Splits:
         """A fit's own stream, so that it gives the same numbers wherever and whenever it runs."""
         return stream(self.seed, 1, *key)
 
-    @property
+    @cached_property
+    def group(self) -> Array:
+        """Which of the scored rows belong together, as `group_index` numbers them."""
+        return group_index(self.scored)
+
+    @cached_property
     def notes(self) -> tuple[str, ...]:
-        return tuple(
+        """Which rows were held together, and which classes are too small for the folds."""
+        if self.test is not None:
+            return ()
+        return grouping_notes(self.data) + tuple(
             f"class {label!r} has {count} rows for {self.folds} folds, so some folds lack it "
             "and give no AUC"
             for label, count in zip(self.data.classes, self.data.counts)
-            if count < self.folds and self.test is None
+            if count < self.folds
         )
 
 
@@ -78,26 +88,11 @@ def make_splits(
     check_count("repeats", repeats)
     seed = root_seed(rng)
     if test is None:
-        fold = [assign_folds(data, folds, rng=stream(seed, 0, r)) for r in range(repeats)]
+        group, streams = group_index(data), (stream(seed, 0, r) for r in range(repeats))
+        fold = [folds_of_groups(data.class_index, group, folds, own) for own in streams]
         return Splits(data, None, np.array(fold), seed)
     check_real(test)
-    if data.groups is not None and test.groups is not None:
-        shared = set(data.groups.tolist()) & set(test.groups.tolist())
-        if shared:
-            raise InputError(f"{len(shared):,} groups have rows in both the data and the test set")
     test = align(test, data.schema)
-    _refuse_overlap(data, test)
+    refuse_overlap(data, test)
     parts = min(TEST_PARTS, max(2, int(test.counts[test.counts > 0].min())))
     return Splits(data, test, inner_folds(test, parts, seed)[None], seed)
-
-
-def _refuse_overlap(data: Dataset, test: Dataset) -> None:
-    """Honest test rows repeat a training row about as often as training rows repeat each other."""
-    _, kind = distinct_rows(np.vstack([data.encoded, test.encoded]))
-    times = np.bincount(kind[: len(data)], minlength=len(kind))
-    usual, found = (times[kind[: len(data)]] > 1).mean(), (times[kind[len(data) :]] > 0).mean()
-    if found > usual + 0.05 + 3 * (found / min(len(data), len(test))) ** 0.5:
-        raise InputError(
-            f"{found:.0%} of the test rows are also training rows, so the scores would be too "
-            "good; remove them from one of the two tables"
-        )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ..data.frame import checked_names
-from ..data.schema import find_columns, folded
+from ..data.schema import find_columns, positions
 from ..data.values import is_number
 from ..errors import InputError, listing
 from ..limits import check_size
@@ -54,12 +54,15 @@ def read_arff(lines: list[str], source: str) -> Sheet:
         raise InputError("there are no rows after @data")
     columns: list[Cells] = []
     for j, own in enumerate(levels):
-        cells, declared = flat[j :: len(names)], {folded(level) for level in own or ()} | {""}
-        spelled = {cell: as_cell(cell) for cell in set(cells)}
-        if own and (strange := {cell for cell in spelled if folded(cell) not in declared}):
-            row = next(i for i, cell in enumerate(cells) if cell in strange)
-            where = f"line {numbers[row]}, column {names[j]!r}"
-            raise InputError(f"{where}: {cells[row]!r} is not one of {listing(own)}")
+        cells = flat[j :: len(names)]
+        distinct = list(dict.fromkeys(cells))
+        declared = [*own, ""] if own else distinct
+        spelled = {}
+        for cell, place in zip(distinct, positions(distinct, declared)):
+            if place is None:
+                where = f"line {numbers[cells.index(cell)]}, column {names[j]!r}"
+                raise InputError(f"{where}: {cell!r} is not one of {listing(own or ())}")
+            spelled[cell] = as_cell(declared[place])
         columns.append([spelled[cell] for cell in cells])
     inputs, outputs = (
         tuple(find_columns(roles.get(k, ()), names, k)) for k in ("@input", "@output")
@@ -70,6 +73,7 @@ def read_arff(lines: list[str], source: str) -> Sheet:
         columns,
         numbers,
         [as_cell(name) for name in names],
+        decimal=".",
         missing=frozenset({""}),
         kinds=dict(enumerate(kinds)),
         inputs=inputs or None,
@@ -91,7 +95,7 @@ def _declarations(
     levels: list[list[str] | None] = []
     roles: dict[str, list[str]] = {}
     for number, line in content:
-        word = line.split()[0].lower()
+        word = re.split(r"[\s%]", line)[0].lower()
         if word == "@data" and names:
             checked_names(names, len(names))
             return names, kinds, levels, roles
@@ -103,7 +107,7 @@ def _declarations(
                 raise InputError(f"line {number}: the list of levels is not closed")
             names.append(_unquoted(found[1]))
             kinds.append(_KINDS[found[2].lower()])
-            levels.append(_values(tokens[:-1]) if found[2] == "{" else None)
+            levels.append(_values(_with_commas(tokens[:-1])) if found[2] == "{" else None)
         elif word != "@relation":
             raise InputError(
                 f"line {number} is not a comment or a declaration of a numeric, nominal, string "
@@ -118,11 +122,7 @@ def _row(line: str, zeros: list[str]) -> tuple[list[str], float]:
         weight, tokens = float(tokens[-2]), tokens[: -4 if tokens[-4] == "," else -3]
     if tokens[:1] == ["{"]:
         return _sparse(tokens, zeros), weight
-    if "," not in tokens and len(zeros) > 1:  # blanks may separate values too
-        tokens = [
-            t for word in re.findall(rf"{_QUOTED}|\S+", " ".join(tokens)) for t in (",", word)
-        ][1:]
-    cells = _values(tokens)
+    cells = _values(_with_commas(tokens) if len(zeros) > 1 else tokens)
     if len(cells) < len(zeros) or any(cells[len(zeros) :]):
         raise InputError(f"has {len(cells)} values, but {len(zeros)} attributes are declared")
     return cells[: len(zeros)], weight
@@ -143,6 +143,14 @@ def _sparse(tokens: list[str], zeros: list[str]) -> list[str]:
 def _tokens(text: str) -> list[str]:
     tokens = [token.strip() for token in _TOKEN.findall(text)]
     return tokens[: tokens.index("%")] if "%" in tokens else tokens
+
+
+def _with_commas(tokens: list[str]) -> list[str]:
+    """Where no comma separates the values, blanks do."""
+    if "," in tokens:
+        return tokens
+    words = re.findall(rf"{_QUOTED}|\S+", " ".join(tokens))
+    return [token for word in words for token in (",", word)][1:]
 
 
 def _values(tokens: list[str]) -> list[str]:

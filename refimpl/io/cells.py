@@ -7,12 +7,14 @@ from contextlib import suppress
 
 import numpy as np
 
+from ..data.codes import PADDED
 from ..data.values import is_number
 from ..records import Array
 
-MISSING = frozenset({"", "?", "na", "n/a", "nan", "null", "#n/a", "<na>"})
+MISSING = frozenset({"", "?", ".", "na", "n/a", "nan", "null", "#n/a", "<na>"})
 DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _AS_NAN = {form: "nan" for marker in MISSING for form in (marker, marker.upper())}
+_PADDED_CELL = re.compile(" " + PADDED.pattern)
 
 
 def clean(cell: str) -> str:
@@ -36,11 +38,20 @@ def is_numeral(text: str) -> bool:
     return is_number(text) or bool(DECIMAL_COMMA.fullmatch(text))
 
 
+def plain_number(cell: str) -> float:
+    """A number, or NaN for a usual marker. Anything else, even the code `042`, is a ValueError."""
+    if "_" in cell or PADDED.match(cell.lstrip()):
+        raise ValueError(cell)
+    return float(_AS_NAN.get(cell, cell))
+
+
 def plain_numbers(cells: Sequence[str]) -> Array | None:
-    """The cells as floats, if all are plain numbers or the usual markers."""
-    if "_" not in "".join(cells):
-        with suppress(ValueError):
-            return np.fromiter(map(float, map(_AS_NAN.get, cells, cells)), float, len(cells))
+    """`plain_number` of each cell, or None if one is not."""
+    with suppress(ValueError):
+        numbers = np.fromiter(map(float, map(_AS_NAN.get, cells, cells)), float, len(cells))
+        text = " " + " ".join(cells)
+        if "_" not in text and not _PADDED_CELL.search(text):
+            return numbers
     return None
 
 

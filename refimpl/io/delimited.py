@@ -1,66 +1,130 @@
 """Reading and writing delimited text."""
 
-import csv
-import io
+import re
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 import numpy as np
 
+from ..data.codes import PADDED
 from ..data.frame import checked_names, default_names
 from ..errors import InputError
 from ..limits import check_size
-from .cells import clean, is_missing
+from .cells import DECIMAL_COMMA, clean, is_missing, plain_number, plain_numbers
 from .files import lines_of
 from .layout import Layout, find_layout, records
-from .plain import plain_columns
 from .sheet import Cells, Sheet
 
 WantsText = Callable[[str], bool]
+Columns = tuple[list[Cells], Sequence[int]]  # and the line on which each row starts
 
 
 def read_delimited(
-    blocks: list[str], source: str, header: bool | None, expected: Sequence[str], as_text: WantsText
+    blocks: list[str],
+    source: str,
+    header: bool | None,
+    expected: Sequence[str],
+    as_text: WantsText,
+    keep_empty: bool,
 ) -> Sheet:
     """The columns of a file. Those whose names `as_text` accepts stay as they were written."""
-    layout = find_layout(blocks, header, expected)
-    check_size(1, layout.width)
+    layout = find_layout(blocks, header, expected, keep_empty)
+    check_size(sum(block.count("\n") for block in blocks) - layout.start, layout.width)
     written = [clean(cell) for cell in layout.header or [""] * layout.width]
     names = [name or default for name, default in zip(written, default_names(layout.width))]
     checked_names(names, layout.width)
-    quick = plain_columns(blocks, layout, [as_text(name) for name in names])
-    columns, numbers = quick or _columns(blocks, layout)
+    quick = _quick_columns(blocks, layout, list(map(as_text, names)))
+    columns, lines = quick or _columns(blocks, layout, keep_empty)
     # A spreadsheet's empty margin has neither names nor values.
-    used = [j for j, cells in enumerate(columns) if written[j] or not _is_blank(cells)]
+    needed = set(expected)
+    used = [
+        j for j, c in enumerate(columns) if written[j] or names[j] in needed or not _is_blank(c)
+    ]
     top = layout.header and [layout.header[j] for j in used]
     kept = [columns[j] for j in used]
-    return Sheet(source, tuple(names[j] for j in used), kept, numbers, top, layout.delimiter)
+    return Sheet(source, tuple(names[j] for j in used), kept, lines, top, layout.delimiter)
 
 
 def _is_blank(cells: Cells) -> bool:
-    return not isinstance(cells, np.ndarray) and all(is_missing(cell.strip()) for cell in cells)
+    if isinstance(cells, np.ndarray):
+        return bool(np.isnan(cells).all())
+    return all(is_missing(cell.strip()) for cell in cells)
 
 
-def _columns(blocks: list[str], layout: Layout) -> tuple[list[Cells], Sequence[int]]:
-    check_size(sum(block.count("\n") for block in blocks) - layout.start, layout.width)
-    numbers: list[int] = []
+def _columns(blocks: list[str], layout: Layout, keep_empty: bool) -> Columns:
+    lines: list[int] = []
     flat: list[str] = []
     for number, cells in records(blocks, layout.delimiter, layout.start):
-        if len(cells) != layout.width:
-            if len(cells) < layout.width or "".join(cells[layout.width :]).strip():
-                line = next(islice(lines_of(blocks), number - 1, None))[:-1]
-                raise InputError(
-                    f"line {number} has {len(cells)} cells, but the table has {layout.width} "
-                    f"columns: {line[:60]!r}; mend or remove the line"
-                )
-            del cells[layout.width :]
-        numbers.append(number)
-        flat += cells
-    return [flat[j :: layout.width] for j in range(layout.width)], numbers
+        if not "".join(cells).strip():
+            if not (keep_empty and (len(cells) > 1 or layout.width == 1)):
+                continue
+            cells = [""] * layout.width
+        if len(cells) < layout.width or "".join(cells[layout.width :]).strip():
+            line = next(islice(lines_of(blocks), number - 1, None))[:-1]
+            raise InputError(
+                f"line {number} has {len(cells)} cells, but the table has {layout.width} "
+                f"columns: {line[:60]!r}; mend or remove the line"
+            )
+        lines.append(number)
+        flat += map(sys.intern, cells[: layout.width])  # equal cells share their memory
+    return [flat[j :: layout.width] for j in range(layout.width)], lines
 
 
-def delimited_text(rows: Iterable[Sequence[str]], delimiter: str = ",") -> str:
-    """Cells as text, quoted where they need it."""
-    out = io.StringIO()
-    csv.writer(out, delimiter=delimiter, lineterminator="\n").writerows(rows)
-    return out.getvalue()
+def _quick_columns(blocks: list[str], layout: Layout, as_text: list[bool]) -> Columns | None:
+    """The columns by numpy's reader, with plain numbers as floats; None for anything irregular."""
+    sample = list(zip(*layout.sample))[: layout.width]
+    is_text = [text or plain_numbers(cells) is None for text, cells in zip(as_text, sample)]
+    mark = re.escape(layout.delimiter)
+
+    def has(pattern: str) -> bool:
+        return any(re.search(pattern, "\n" + block) for block in blocks)
+
+    # Beside decimal commas, a point may separate thousands.
+    texts = (cell for cells, text in zip(sample, is_text) if text for cell in cells)
+    if all(is_text) or layout.delimiter == " " or any(map(DECIMAL_COMMA.fullmatch, texts)):
+        return None
+    quotes = sum(block.count('"') for block in blocks)
+    if quotes % 2 or (quotes and has(rf'[\n{mark}] +"')) or has(rf'\n(?:[ \t"]|{mark})*\n'):
+        return None
+    kinds = np.dtype([(f"c{j}", object if text else float) for j, text in enumerate(is_text)])
+    rows = sum(block.count("\n") for block in blocks) - layout.start
+    # numpy's own `float` is quickest, but it knows no markers and would read the code 042 as 42.
+    is_padded = any(has(rf'{start}[ "]*{PADDED.pattern}') for start in ("\n", mark))
+    for number in [plain_number] if is_padded else [None, plain_number]:
+        readers = {j: sys.intern if text else number for j, text in enumerate(is_text)}
+        try:
+            table = np.loadtxt(
+                islice(lines_of(blocks), layout.start, None),
+                kinds,
+                comments=None,
+                delimiter=layout.delimiter,
+                converters={j: read for j, read in readers.items() if read},
+                ndmin=1,
+                quotechar='"',
+            )
+        except ValueError:
+            continue
+        if len(table) != rows:  # some cell spans lines
+            return None
+        columns = [table[f"c{j}"] for j in range(layout.width)]
+        cells = [column.tolist() if text else column for column, text in zip(columns, is_text)]
+        return cells, range(layout.start + 1, layout.start + rows + 1)
+    return None
+
+
+def delimited_text(rows: Iterable[Sequence[str]]) -> str:
+    """Rows of cells as comma-separated text."""
+    return columns_text(zip(*rows), ",")
+
+
+def columns_text(columns: Iterable[Sequence[str]], delimiter: str) -> str:
+    """Columns of cells as lines of text, quoted where they need it."""
+    needs_quotes = re.compile(rf'["\r\n{re.escape(delimiter)}]').search
+
+    def quoted(cells: Sequence[str]) -> Sequence[str]:
+        if not needs_quotes("".join(cells)):
+            return cells
+        return ['"' + c.replace('"', '""') + '"' if needs_quotes(c) else c for c in cells]
+
+    return "\n".join([*map(delimiter.join, zip(*map(quoted, columns))), ""])

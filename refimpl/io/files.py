@@ -47,7 +47,7 @@ def read_text(source: Source, encoding: str = "utf-8") -> str:
 
 def read_blocks(source: Source, encoding: str = "utf-8") -> list[str]:
     """That text in blocks of whole lines, which spares a large file from being copied about."""
-    advice = "name its encoding with --encoding, such as cp1252 or utf-16"
+    advice = "name its encoding in encoding=, such as cp1252 or utf-16"
     try:
         with _open(source) as file:
             stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
@@ -64,7 +64,7 @@ def read_blocks(source: Source, encoding: str = "utf-8") -> list[str]:
     except UnicodeError:
         raise InputError(f"{source} is not {encoding} text; {advice}") from None
     except LookupError:
-        raise InputError(f"--encoding: there is no text encoding {encoding!r}") from None
+        raise InputError(f"there is no text encoding {encoding!r}") from None
     if any("\0" in block for block in blocks):
         raise InputError(f"{source} holds NUL characters; if it is text, {advice}")
     return [block.removeprefix("\ufeff") for block in blocks[:1]] + blocks[1:]

@@ -31,7 +31,7 @@ class Layout:
 
 
 def records(blocks: Sequence[str], delimiter: str, start: int = 0) -> Iterator[Record]:
-    """The first line number and the cells of each row that is not blank."""
+    """The first line number and the cells of each row."""
     lines: Iterator[str] = islice(lines_of(blocks), start, None)
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
@@ -40,62 +40,91 @@ def records(blocks: Sequence[str], delimiter: str, start: int = 0) -> Iterator[R
     number = start + 1
     try:
         for cells in reader:
-            end = start + reader.line_num
-            # A quote left open swallows the rows after it, separators and all.
-            if end > number and (not length_hint(beyond) or _swallows(cells, delimiter)):
+            end, is_past_end = start + reader.line_num, not length_hint(beyond)
+            if end > number and (is_past_end or _swallows(cells, delimiter)):
                 raise csv.Error
-            if "".join(cells).strip():
+            if not is_past_end:
                 yield number, cells
             number = end + 1
     except csv.Error:
         raise InputError(f"line {number}: a quote is not closed, or a cell is too long") from None
 
 
+def _filled_records(blocks: Sequence[str], delimiter: str, start: int) -> Iterator[Record]:
+    """The first rows that are not blank."""
+    rows = (row for row in records(blocks, delimiter, start) if "".join(row[1]).strip())
+    return islice(rows, SAMPLE)
+
+
 def _swallows(cells: list[str], delimiter: str) -> bool:
-    inner = [part for cell in cells if "\n" in cell for part in cell.split("\n")[1:-1]]
-    whole_rows = sum(part.count(delimiter) >= max(2, len(cells) - 1) for part in inner)
-    return whole_rows > 0 and delimiter != " "
+    """Whether a cell holds whole rows, numbers and all, as it does after a quote left open."""
+    numbers = [j for j, cell in enumerate(cells) if is_numeral(cell)]
+    inner = (line.split(delimiter) for cell in cells for line in cell.split("\n")[1:-1])
+    rows = (row for row in inner if len(row) >= max(3, len(cells)) and delimiter != " ")
+    return any(is_numeral(row[j]) for row in rows for j in numbers)
 
 
-def find_layout(blocks: Sequence[str], header: bool | None, expected: Sequence[str] = ()) -> Layout:
+def find_layout(
+    blocks: Sequence[str], header: bool | None, expected: Sequence[str], keep_empty: bool
+) -> Layout:
     """`header` says whether there is one, if known; a row of the `expected` names is one."""
-    lines = list(islice(lines_of(blocks), 5))
-    hint = re.fullmatch(r'"?sep=(.)"?', lines[0].strip(" \n")) if lines else None
-    start = 1 if hint else 0
-    options = [hint[1]] if hint and hint[1] in SEPARATORS else list(SEPARATORS)
-    check_size(1, max((line.count(d) for line in lines for d in options[:4]), default=0))
-    delimiter = max(options, key=lambda d: _regularity(blocks, d, start))
-    rows = list(islice(records(blocks, delimiter, start), SAMPLE))
+    delimiter, start = _find_delimiter(blocks)
+    rows = list(_filled_records(blocks, delimiter, start))
     if not rows:
         raise InputError("there are no rows")
+    if header is not False and _has_row_names(rows):
+        rows[0][1].insert(0, "")
+        header = True
     usual = _usual_width(rows)
     width = max(_filled_width(cells) for _, cells in rows if len(cells) == usual)
     body = [cells for _, cells in rows if len(cells) >= width]
     # Titles fill few cells, or do not fit the table.
     first = next((i for i, (_, cells) in enumerate(rows) if _is_full(cells, width)), 0)
-    top = rows[first][1]
+    number, top = rows[first]
     if header is None:
         later = body[body.index(top) + 1 :] if top in body else body
-        known = {folded(name) for name in expected}
-        header = bool(known & {folded(clean(cell)) for cell in top}) or _is_header(
-            top[:width], later
-        )
+        is_expected = not set(map(folded, expected)).isdisjoint(folded(clean(c)) for c in top)
+        header = is_expected or _is_header(top[:width], later)
     if not header:
         first = next((i for i, (_, cells) in enumerate(rows) if not _is_title(cells)), 0)
-    data = rows[first + header :]
-    if not data:
+    data = rows[first + 1 :] if header else rows[first:]
+    if header and keep_empty:
+        begins = number + "".join(top).count("\n")
+    else:
+        begins = data[0][0] - 1 if data else sum(block.count("\n") for block in blocks)
+    if next(islice(lines_of(blocks), begins, None), None) is None:
         raise InputError("there is a header, but no rows")
     width = max(width, _filled_width(top)) if header else width
     sample = [cells for _, cells in data if len(cells) >= width]
     names = (top + [""] * width)[:width] if header else None
-    return Layout(delimiter, width, names, sample, data[0][0] - 1)
+    return Layout(delimiter, width, names, sample, begins)
+
+
+def _find_delimiter(blocks: Sequence[str]) -> tuple[str, int]:
+    """The separator, and how many lines Excel's `sep=` takes."""
+    lines = list(islice(lines_of(blocks), 5))
+    hint = re.fullmatch(r'"?sep=(.)"?', lines[0].strip(" \n")) if lines else None
+    start = 1 if hint else 0
+    options = [hint[1]] if hint and hint[1] in SEPARATORS else list(SEPARATORS)
+    check_size(1, max((line.count(d) for line in lines for d in options[:4]), default=0))
+    return max(options, key=lambda d: _regularity(blocks, d, start)), start
+
+
+def _has_row_names(rows: list[Record]) -> bool:
+    """R's `write.table` starts each row with its name, for which the header has no cell."""
+    top, *body = (cells for _, cells in rows)
+    if len(top) < 2 or not body or any(len(cells) != len(top) + 1 for cells in body):
+        return False
+    are_names = all(cell.strip() and not is_numeral(clean(cell)) for cell in top)
+    is_last_filled = any(cells[-1].strip() for cells in body)
+    return are_names and is_last_filled and len({cells[0] for cells in body}) == len(body)
 
 
 def _regularity(blocks: Sequence[str], delimiter: str, start: int) -> float:
     """The share of rows that this separator cuts into the same number of cells, two or more."""
     rows: list[Record] = []
     try:
-        rows.extend(islice(records(blocks, delimiter, start), SAMPLE))
+        rows.extend(_filled_records(blocks, delimiter, start))
     except InputError:
         rows.append((0, []))
     usual = _usual_width(rows) if rows else 0
@@ -103,11 +132,11 @@ def _regularity(blocks: Sequence[str], delimiter: str, start: int) -> float:
     if usual < 2 or (
         delimiter == " " and 4 * sum(c.endswith((",", ";")) for c in cells) > len(cells)
     ):
-        return 0.01 * (delimiter == ",")
+        return 0.01 if delimiter == "," else 0
     share = sum(len(row) == usual for _, row in rows) / len(rows)
     # If every row, even the header, still holds a tab or semicolon, these commas are decimal ones.
     held = all(re.search("[\t;]", "".join(row)) for _, row in rows)
-    return share - 0.5 * (delimiter == "," and held)
+    return share - 0.5 if delimiter == "," and held else share
 
 
 def _usual_width(rows: list[Record]) -> int:
@@ -125,9 +154,8 @@ def _is_full(cells: list[str], width: int) -> bool:
 
 
 def _is_title(cells: list[str]) -> bool:
-    return (_filled_width(cells) == 1 and not is_numeral(clean(cells[0]))) or cells[0].startswith(
-        "# "
-    )
+    is_lone_text = _filled_width(cells) == 1 and not is_numeral(clean(cells[0]))
+    return is_lone_text or cells[0].startswith("# ")
 
 
 def _is_header(top: list[str], later: list[list[str]]) -> bool:
@@ -142,7 +170,8 @@ def _is_header(top: list[str], later: list[list[str]]) -> bool:
             continue
         if 2 * sum(map(is_numeral, below)) > len(below):
             alike += is_numeral(name)
-            unlike += [name] * (not is_numeral(name))
+            if not is_numeral(name):
+                unlike.append(name)
         elif folded(name) in (levels := set(map(folded, below))):
             alike += 1
         elif 2 * len(levels) <= len(below):

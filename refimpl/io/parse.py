@@ -2,18 +2,24 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
+from ..data.codes import is_code, name_hint, stray_text
 from ..data.frame import too_large
-from ..data.schema import Label, folded
-from ..data.values import factorise, is_number, stray_text, translate
+from ..data.markers import Markers, without_markers
+from ..data.schema import Column, Label, case_matters, folded
+from ..data.values import factorise, is_number, level_counts, spelling, translate
 from ..limits import MAX_MAGNITUDE
 from ..records import Array, record
 from .cells import DECIMAL_COMMA, MISSING, clean, is_numeral, plain_numbers
 from .sheet import Sheet
 
 _THOUSANDS = r"[-+]?[1-9]\d{0,2}%s\d{3}"
+_WHOLE = re.compile(r"(-?[1-9]\d*|0)(\.0+)?")
+_SUFFIXED = re.compile(r"\d+[a-fA-F]")  # a patient's replicates
 _DECORATED = re.compile(r"[<>=~≤≥$€£ ]*[-+\u2212]?\d[\d.,' \u00a0\u202f]*(%|°?[^\W\d_]*(/\w+)?)")
 
 
@@ -24,6 +30,8 @@ class Parsed:
     values: Array
     levels: tuple[Label, ...] | None = None
     notes: tuple[str, ...] = ()
+    markers: Markers = ()  # the further missing markers that it was read with
+    found: Collection[str] = ()  # those of them that it held
 
 
 def decimal_mark(sheet: Sheet) -> str | None:
@@ -39,26 +47,61 @@ def _is_plainly_decimal(text: str) -> bool:
     return bool(DECIMAL_COMMA.fullmatch(text)) and not re.fullmatch(_THOUSANDS % ",", text)
 
 
-def parse(sheet: Sheet, j: int, *, keep_case: bool = False) -> Parsed:
-    """Column `j` as numbers if every known cell is one; else as levels."""
-    values = _quick_numbers(sheet, j)
+def parse(sheet: Sheet, j: int, kind: str | None = None, markers: Markers = ()) -> Parsed:
+    """Column `j` as numbers or as levels. Its kind is settled first, so a code stays as typed.
+
+    `kind` is "numeric" or "nominal" where the caller says so; else the file or the cells decide.
+    """
+    kind, name = kind or (sheet.kinds or {}).get(j), sheet.names[j]
+    may_be_code = kind == "nominal" or (kind is None and name_hint(name) is not None)
+    found: set[str] = set()
+    values = None if may_be_code else _quick_numbers(sheet, j)
     if values is None:
         codes, texts = text_levels(sheet, j)
-        numbers = _numbers(sheet, j, codes, texts)
-        if numbers is None:
-            return _levels(sheet.names[j], codes, texts, keep_case)
-        values = translate(codes, numbers)
+        codes, unmarked, found = without_markers(codes, texts, markers)
+        texts = unmarked or ()
+        if kind == "nominal" or (kind != "numeric" and _are_codes(name, texts)):
+            return replace(_levels(name, codes, texts, True), markers=markers, found=found)
+        if not all(map(is_numeral, texts)):
+            return replace(_levels(name, codes, texts, False), markers=markers, found=found)
+        values = translate(codes, _numbers(sheet, j, codes, texts))
+    values, _, found_as_numbers = without_markers(values, None, markers)
     if (huge := too_large(values)) is not None:
         problem = f"is infinite or beyond {MAX_MAGNITUDE:g}; empty the cell if it is missing"
         raise sheet.error(j, int(huge.argmax()), problem)
-    return Parsed(values)
+    return Parsed(values, markers=markers, found=found | found_as_numbers)
+
+
+def _are_codes(name: str, texts: tuple[str, ...]) -> bool:
+    """Whether numerals must stay text. Plain whole numbers lose nothing by being numbers."""
+    if all(len(text) < 16 and text.isdecimal() and text[0] != "0" for text in texts):
+        return False
+    is_plain = all(map(_WHOLE.fullmatch, texts)) and max(map(len, texts)) < 16
+    return not is_plain and all(map(is_number, texts)) and is_code(name, texts)
+
+
+def parse_like(sheet: Sheet, j: int, wanted: Column, markers: Markers) -> Parsed:
+    """Column `j` as training read the `wanted` column, whatever its other cells hold."""
+    markers += wanted.missing
+    if wanted.levels is None:
+        column = parse(sheet, j, "numeric", markers)
+        refuse_stray_text(sheet, j, column, numeric=True)
+        return column
+    are_numbers = not any(isinstance(level, str | bool) for level in wanted.levels)
+    if are_numbers and (column := parse(sheet, j, "numeric", markers)).levels is None:
+        return column
+    # A level such as "NA", which an ARFF file may declare, is no marker.
+    levels = {folded(level) for level in wanted.levels} - {""}
+    codes, texts = text_levels(replace(sheet, missing=sheet.missing - levels), j)
+    if are_numbers:
+        texts = tuple(t.replace(",", ".") if is_numeral(t) else t for t in texts)
+    return Parsed(*without_markers(codes, texts, markers)[:2], markers=markers)
 
 
 def text_levels(sheet: Sheet, j: int) -> tuple[Array, tuple[str, ...]]:
     """Codes, and the distinct cleaned texts that are not missing."""
-    cells = sheet.columns[j]
-    codes, written = factorise(cells)
-    cleaned = [clean(str(cell)) for cell in written]
+    codes, written = factorise(sheet.columns[j])
+    cleaned = [clean(spelling(cell)) for cell in written]
     known = [None if folded(text) in sheet.missing else text for text in cleaned]
     table, texts = factorise(known)
     return translate(codes, table), texts
@@ -72,9 +115,8 @@ def _quick_numbers(sheet: Sheet, j: int) -> Array | None:
     return plain_numbers(cells) if sheet.decimal != "," and sheet.missing == MISSING else None
 
 
-def _numbers(sheet: Sheet, j: int, codes: Array, texts: tuple[str, ...]) -> list[float] | None:
-    if not all(map(is_numeral, texts)):
-        return None
+def _numbers(sheet: Sheet, j: int, codes: Array, texts: tuple[str, ...]) -> list[float]:
+    """The numerals' values, unless their decimal mark is in doubt."""
     commas, points = ([i for i, text in enumerate(texts) if mark in text] for mark in ",.")
     marked, problem = commas, ""
     if commas and points:
@@ -84,7 +126,7 @@ def _numbers(sheet: Sheet, j: int, codes: Array, texts: tuple[str, ...]) -> list
         problem = "has a comma; save the file without thousands separators"
     elif commas and not sheet.decimal and not any(_is_plainly_decimal(texts[i]) for i in commas):
         problem = (
-            "may have a decimal comma (then pass --decimal ,) "
+            "may have a decimal comma (then pass decimal=',') "
             "or a thousands separator (then save the file without)"
         )
     elif (
@@ -99,39 +141,56 @@ def _numbers(sheet: Sheet, j: int, codes: Array, texts: tuple[str, ...]) -> list
     return [float(text.replace(",", ".")) for text in texts]
 
 
-def _levels(name: str, codes: Array, texts: tuple[str, ...], keep_case: bool) -> Parsed:
-    """Spellings that differ only in case or form become the most common of them."""
-    counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(texts))
-    keys = [text if keep_case or _is_genotype(text) else folded(text) for text in texts]
-    usual: dict[str, Label] = {keys[i]: texts[i] for i in np.argsort(counts, kind="stable")}
-    if usual.keys() <= {"true", "false"}:
-        usual = {key: key == "true" for key in usual}
+def _levels(name: str, codes: Array, texts: tuple[str, ...], as_typed: bool) -> Parsed:
+    """Levels from texts. Unless `as_typed`, spellings that differ only in case or form are one."""
+    if all(map(_WHOLE.fullmatch, texts)):
+        numbers = [int(text.partition(".")[0]) for text in texts]
+        if len(set(numbers)) == len(numbers):
+            table, levels = factorise(numbers)
+            return Parsed(translate(codes, table), levels)
+    keys = list(texts) if as_typed else list(map(folded, texts))
+    spellings = Counter(keys)
+    if any(spellings[key] > 1 and case_matters(text) for key, text in zip(keys, texts)):
+        keys = list(texts)
+    commonest_last = np.argsort(level_counts(codes, len(texts)), kind="stable")
+    usual: dict[str, Label] = {keys[i]: texts[i] for i in commonest_last}
+    if sorted(map(folded, usual)) in (["false"], ["true"], ["false", "true"]):
+        usual = {key: folded(key) == "true" for key in usual}
     table, levels = factorise([usual[key] for key in keys])
-    merged = [usual[key] for key, count in Counter(keys).items() if count > 1]
-    note = f"column {name!r}: spellings that differ only in case or form were read as one"
-    return Parsed(
-        translate(codes, table), levels, (f"{note}, such as {merged[0]!r}",) if merged else ()
-    )
-
-
-def _is_genotype(text: str) -> bool:
-    """AA, Aa and aa differ in case alone, and mean it."""
-    return len(text) == 2 and text[0].casefold() == text[1].casefold()
+    notes = [
+        f"column {name!r}: spellings that differ only in case or form were read as one, "
+        f"such as {usual[key]!r}"
+        for key, count in Counter(keys).items()
+        if count > 1
+    ]
+    return Parsed(translate(codes, table), levels, tuple(notes[:1]))
 
 
 def refuse_stray_text(sheet: Sheet, j: int, column: Parsed, *, numeric: bool = False) -> None:
-    """Refuse levels that are really measurements, or any in a column that must be `numeric`."""
-    if column.levels is None or all(isinstance(level, bool) for level in column.levels):
+    """Refuse levels that are really measurements, or any text in a column that is `numeric`."""
+    if column.levels is None or (not numeric and str not in set(map(type, column.levels))):
         return
-    levels = [text.replace(",", ".") if is_numeral(text) else text for text in column.levels]
-    row = stray_text(column.values, levels)
-    decorated = sum(bool(_DECORATED.fullmatch(text)) for text in levels)
-    if row is None and (numeric or decorated > max(10, 0.8 * len(levels))):
-        text = [i for i, level in enumerate(levels) if not is_number(level)]
-        row = int(np.isin(column.values, text).argmax())
-    if row is not None:
-        name, cell = sheet.names[j], clean(str(sheet.columns[j][row]))[:20]
-        other = f", or pass --categorical {name!r} or --drop {name!r}" * (not numeric)
-        top = "; if the line holds units remove it, or if names pass --header yes" * (row == 0)
-        advice = f"correct the cell, pass --missing {cell!r} if it means missing{other}{top}"
-        raise sheet.error(j, row, f"is not a plain number, in a column of numbers; {advice}")
+    name, texts = sheet.names[j], list(map(str, column.levels))
+    texts = [text.replace(",", ".") if is_numeral(text) else text for text in texts]
+    row = stray_text(name, column.values, texts)
+    words = [i for i, text in enumerate(texts) if not is_number(text)]
+    if row is None and words and (numeric or _are_amounts_with_units(name, texts)):
+        row = int(np.isin(column.values, words).argmax())
+    if row is None:
+        return
+    cell = clean(str(sheet.columns[j][row]))[:20]
+    advice = f"correct the cell, pass missing={cell!r} if it means missing"
+    if not numeric:
+        advice += f", or pass categorical={name!r} or drop={name!r}"
+    if row == 0:
+        advice += "; if the line holds units remove it, or if names pass header=True"
+    raise sheet.error(j, row, f"is not a plain number, in a column of numbers; {advice}")
+
+
+def _are_amounts_with_units(name: str, texts: list[str]) -> bool:
+    """`12 mg` and `<5` are; `017a`, in a column that is named as ids or codes are, is not."""
+    decorated = sum(bool(_DECORATED.fullmatch(text)) for text in texts)
+    is_lettered = len({text[-1] for text in texts}) > 1 and all(map(_SUFFIXED.fullmatch, texts))
+    return decorated > max(10, 0.8 * len(texts)) and not (
+        name_hint(name) or is_lettered or is_code(name, texts)
+    )

@@ -1,6 +1,7 @@
 """A file's cells, before they are given meaning."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ..errors import InputError
 from ..records import Array, record
@@ -22,6 +23,7 @@ class Sheet:
     delimiter: str = ","
     decimal: str | None = None  # None where nothing in the file settles it
     missing: frozenset[str] = MISSING  # the markers, in lower case
+    markers: Any = ()  # further ones that the caller gave, as `dataset` takes them
     # What ARFF and KEEL files declare, by column:
     kinds: Mapping[int, str] | None = None  # "numeric", "nominal", "string" or "date"
     inputs: tuple[int, ...] | None = None

@@ -1,24 +1,26 @@
 """`read_table`: from a file to a Dataset, by giving each column its role."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..data.align import match_levels
-from ..data.build import check_labels, dataset
+from ..data.build import dataset
 from ..data.dataset import Dataset
 from ..data.frame import Frame
+from ..data.markers import Markers, markers_by_column, unmatched_notes
+from ..data.outcome import check_labels
+from ..data.roles import DATE, IDENTIFIER, ROW_NUMBER
 from ..data.schema import Column, Label, find_columns, folded, label_array
-from ..data.values import factorise, is_number, whole_as_int
+from ..data.values import factorise, is_number, is_whole, labels_of, whole_as_int
 from ..errors import InputError
 from ..records import Array, record
 from .files import Source
 from .formats import read_sheet
 from .parse import Parsed, parse, refuse_stray_text, text_levels
 from .sheet import Sheet
-from .suspects import REPEATED, not_a_feature, refuse_totals
+from .totals import refuse_totals
 
 
 @record
@@ -36,6 +38,11 @@ class Table:
         """The line of the file on which each of the Dataset's rows starts."""
         return np.array(self.sheet.lines).take(self.rows)
 
+    def labels(self, column: str) -> Array:
+        """Any column's text in each of the Dataset's rows; None where it is missing."""
+        (j,) = find_columns(column, self.sheet.names, self.sheet.source)
+        return labels_of(*text_levels(self.sheet, j))[self.rows]
+
 
 def read_table(
     source: Source,
@@ -45,22 +52,48 @@ def read_table(
     features: Any = None,
     drop: Any = (),
     categorical: Any = (),
+    numeric: Any = (),
     whole: Any = (),
     group: str | int | None = None,
+    groups: bool = True,
     weights: str | int | None = None,
-    missing: Sequence[str] = (),
+    missing: Any = (),
     decimal: str | None = None,
     header: bool | None = None,
     encoding: str = "utf-8",
 ) -> Dataset:
-    """Read delimited text, ARFF or KEEL from a file, a bundled name or "-" for standard input.
+    """Read delimited text, ARFF or KEEL. Its columns get their roles as in `dataset`.
 
-    The target is the last column by default. Identifiers, dates and free text are left out unless
-    `features` or `categorical` names them; the Dataset's `notes` say what was left out.
+    Columns are given by name or position.
+
+    Args:
+        source: A file, the name of a bundled table, or "-" for standard input.
+        target: The outcome; by default the last column.
+        positive: The label of interest, or several to set against the rest.
+        features: Learn from these columns only, whatever they look like.
+        drop: Columns not to learn from. One of them may still name the patient.
+        categorical: Columns whose cells are categories, exactly as typed.
+        numeric: Columns whose every cell is a measurement, even 007 or 999.
+        whole: Numeric columns whose synthetic values are rounded.
+        group: The column of patients; by default it is sought.
+        groups: False says that no rows belong together, not even twins.
+        weights: The column of training weights.
+        missing: Further markers of a missing value: a list, or `{column: markers}`.
+        decimal: "." or ","; by default the file shows it.
+        header: Whether the first row holds names; by default the file shows it.
+        encoding: The text's encoding.
+
+    Returns:
+        The Dataset. Its `notes` say what was left out or noticed.
+
+    >>> ri.read_table("haberman")
+    Dataset(306 rows x 3 columns, classes {'died': 81, 'survived': 225})
     """
-    sheet = read_sheet(source, encoding, header, decimal, missing, as_text=group)
-    roles = {"features": features, "drop": drop, "categorical": categorical, "whole": whole}
-    return to_table(sheet, target, positive, group, weights, **roles).data
+    group, groups = (None, False) if group is False else (group, groups)
+    as_text = np.atleast_1d(np.array(categorical, dtype=object)).tolist() + [group]
+    sheet = read_sheet(source, encoding, header, decimal, missing, as_text=as_text)
+    roles = {"features": features, "drop": drop, "categorical": categorical, "numeric": numeric}
+    return to_table(sheet, target, positive, group, weights, groups, whole=whole, **roles).data
 
 
 def to_table(
@@ -69,96 +102,111 @@ def to_table(
     positive: Any = None,
     group: str | int | None = None,
     weights: str | int | None = None,
-    *,
-    features: Any = None,
-    drop: Any = (),
-    categorical: Any = (),
-    whole: Any = (),
-    will_split: bool = True,
+    groups: bool = True,
+    **roles: Any,
 ) -> Table:
-    """Give the columns their roles. Rows that `will_split` must not hide a repeated identifier."""
-
-    def find(keys: Any, option: str) -> list[int]:
-        return [] if keys is None else find_columns(keys, sheet.names, option)
-
-    (outcome,) = find(target, "target") or [
-        len(sheet.names) - 1 if sheet.output is None else sheet.output
-    ]
-    grouping, weighting = find(group, "group"), find(weights, "weights")
-    carried, declared = [outcome, *grouping, *weighting], set(find(categorical, "categorical"))
-    named, dropped = find(features, "features"), find(drop, "drop")
-    if len(set(carried)) < len(carried) or outcome in named + dropped:
+    """A sheet's Dataset. `roles` are `features`, `drop`, `categorical`, `numeric` and `whole`."""
+    keys = roles | {"target": target, "group": group, "weights": weights}
+    at = {k: [] if v is None else find_columns(v, sheet.names, k) for k, v in keys.items()}
+    (outcome,) = at["target"] or [len(sheet.names) - 1 if sheet.output is None else sheet.output]
+    carried = [outcome, *at["group"], *at["weights"]]
+    if len(set(carried)) < len(carried) or outcome in at["features"] + at["drop"]:
         raise InputError(
-            f"the --target is {sheet.names[outcome]!r}; it, the group and the weights must be "
+            f"the target is {sheet.names[outcome]!r}; it, the group and the weights must be "
             "different columns, and it cannot be a feature or be dropped"
         )
-    wanted = named or sheet.inputs or range(len(sheet.names))
-    unwanted = {*carried, *dropped}
-    columns = {j: parse(sheet, j, keep_case=j in declared) for j in wanted if j not in unwanted}
-    labels = parse(sheet, outcome)
-    refuse_totals(sheet, columns | {outcome: labels})
-    left_out = _screen(sheet, columns, declared, set(named), will_split and not grouping)
-    columns = {j: column for j, column in columns.items() if j not in left_out}
-    notes = [
-        f"column {sheet.names[j]!r} looks like {kind} and is left out"
-        for j, kind in left_out.items()
-    ]
-    if not columns:
-        raise InputError("; ".join([f"{sheet.source} has no column to learn from", *notes]))
+    if at["group"] and not groups:
+        raise InputError("name a group or pass groups=False, not both")
+    markers = markers_by_column(sheet.markers, sheet.names)
+    labels = parse(sheet, outcome, markers=markers[outcome])
+    columns, unused = _parse_columns(sheet, at, carried, labels, markers)
+    if len(columns) == len(unused):
+        raise InputError(f"{sheet.source} has no column to learn from")
     rows = np.flatnonzero(~np.isnan(labels.values))
+    y, classes = _labels(sheet, outcome, labels, rows)
+    whose = _groups(sheet, at["group"], rows, groups)
+    row_weights = _weights(sheet, at["weights"], rows)
+    at["drop"] = unused
+    named: dict[str, Any] = {
+        key: names for key in roles if (names := [sheet.names[j] for j in at[key] if j in columns])
+    }
+    try:
+        data = dataset(
+            to_frame(sheet, columns, rows),
+            y,
+            **named,
+            positive=None if positive is None else _as_labels(positive, classes),
+            groups=whose,
+            weights=row_weights,
+            target=sheet.names[outcome],
+        )
+    except InputError as error:
+        raise InputError(f"{sheet.source}: {error}") from None
+    place = {name: j for j, name in enumerate(sheet.names)}
+    features = tuple(place[name] for name in data.names)
+    schema = replace(data.schema, target_missing=markers[outcome], decimal=sheet.decimal)
+    if at["group"]:
+        schema = replace(schema, group=sheet.names[at["group"][0]])
+    elif schema.group and place[schema.group] not in features:
+        carried.append(place[schema.group])
+    if at["features"]:  # they are in the caller's order, so the file's positions say nothing
+        schema = replace(schema, left_out=())
+    notes = [*data.notes, *(note for j in features for note in columns[j].notes), *labels.notes]
     if unlabelled := len(sheet.lines) - len(rows):
         notes.append(f"{unlabelled:,} of {len(sheet.lines):,} rows have no label and are left out")
-    y, classes = _labels(sheet, outcome, labels, rows)
-    kinds = sheet.kinds or {}
-    asked = [
-        j in declared or c.levels is not None or kinds.get(j) == "nominal"
-        for j, c in columns.items()
-    ]
-    data = dataset(
-        to_frame(sheet, columns, rows, tuple(np.flatnonzero(asked).tolist())),
-        y,
-        whole=[sheet.names[j] for j in find(whole, "whole") if j in columns],
-        positive=None if positive is None else _as_labels(positive, classes),
-        groups=group_labels(sheet, grouping[0], rows) if grouping else None,
-        weights=_weights(sheet, weighting, rows),
-        target=sheet.names[outcome],
-    )
-    notes += [note for column in (*columns.values(), labels) for note in column.notes]
-    return Table(replace(data, notes=tuple(notes)), sheet, rows, tuple(columns), tuple(carried))
+    notes += unmatched_notes(markers, {m for c in (*columns.values(), labels) for m in c.found})
+    data = replace(data, schema=schema, notes=tuple(notes))
+    return Table(data, sheet, rows, features, tuple(carried))
 
 
-def to_frame(
-    sheet: Sheet, columns: dict[int, Parsed], rows: Array, declared: tuple[int, ...] = ()
-) -> Frame:
-    """Some rows of parsed columns."""
-    values = np.empty((len(rows), len(columns)), order="F")
-    for place, column in zip(values.T, columns.values()):
-        place[:] = column.values if len(rows) == len(column.values) else column.values[rows]
-    described = tuple(Column(sheet.names[j], column.levels) for j, column in columns.items())
-    return Frame(values, described, True, declared)
-
-
-def _screen(
-    sheet: Sheet, columns: dict[int, Parsed], declared: set[int], named: set[int], may_leak: bool
-) -> dict[int, str]:
-    """The columns to leave out, and what they look like. What cannot be decided is refused."""
-    left_out = {}
+def _parse_columns(
+    sheet: Sheet,
+    at: dict[str, list[int]],
+    carried: list[int],
+    labels: Parsed,
+    markers: list[Markers],
+) -> tuple[dict[int, Parsed], list[int]]:
+    """All columns but the `carried`, the wanted ones first; and which of them are not wanted."""
+    kinds = dict.fromkeys(at["categorical"], "nominal") | dict.fromkeys(at["numeric"], "numeric")
+    unwanted = {*carried, *at["drop"]}
+    wanted = at["features"] or sheet.inputs or range(len(sheet.names))
+    columns = {j: parse(sheet, j, kinds.get(j), markers[j]) for j in wanted if j not in unwanted}
+    refuse_totals(sheet, columns, labels)
     for j, column in columns.items():
-        name, kind = sheet.names[j], (sheet.kinds or {}).get(j)
-        if j in declared or (kind == "nominal" and len(column.levels or ()) <= 20):
-            continue
-        looks = "a date" if kind == "date" else not_a_feature(name, column)
-        if kind != "nominal" and looks in (None, "an identifier or free text"):
+        kind = kinds.get(j, (sheet.kinds or {}).get(j))
+        if kind not in ("nominal", "date") and not _is_row_names(sheet, j, column):
             refuse_stray_text(sheet, j, column, numeric=kind == "numeric")
-        if looks == REPEATED and may_leak and j not in named:
-            raise InputError(
-                f"{sheet.source}: column {name!r} looks like {REPEATED}. Rows of one patient must "
-                f"stay in one fold, so pass --group {name!r}; or, if it is not one, "
-                f"--drop it, or name it in --categorical or --features"
-            )
-        if looks and j not in named:
-            left_out[j] = looks
-    return left_out
+    # Leaving the patient's column out must not hide it, so the others are read too, if they can be.
+    unused = [j for j in range(len(sheet.names)) if j not in columns and j not in carried]
+    for j in unused:
+        try:
+            columns[j] = parse(sheet, j, markers=markers[j])
+        except InputError:
+            columns[j] = parse(sheet, j, "nominal", markers[j])
+    return columns, unused
+
+
+def to_frame(sheet: Sheet, columns: dict[int, Parsed], rows: Array) -> Frame:
+    """Some rows of parsed columns, with what the file itself says about them."""
+    values = np.empty((len(rows), len(columns)), order="F")
+    described, declared, not_features = [], [], []
+    for i, (j, column) in enumerate(columns.items()):
+        values[:, i] = column.values if len(rows) == len(column.values) else column.values[rows]
+        described.append(Column(sheet.names[j], column.levels, missing=column.markers))
+        if column.levels is not None:
+            declared.append(i)
+        if (sheet.kinds or {}).get(j) == "date":
+            not_features.append((i, DATE))
+        elif _is_row_names(sheet, j, column):
+            not_features.append((i, ROW_NUMBER if column.levels is None else IDENTIFIER))
+    return Frame(values, tuple(described), True, tuple(declared), tuple(not_features))
+
+
+def _is_row_names(sheet: Sheet, j: int, column: Parsed) -> bool:
+    """pandas and R write their index first, and without a name."""
+    if j > 0 or not sheet.header or sheet.header[0].strip():
+        return False
+    return is_whole(column.values) and 3 * len(np.unique(column.values)) > len(column.values)
 
 
 def _labels(sheet: Sheet, j: int, labels: Parsed, rows: Array) -> tuple[Array, tuple[Label, ...]]:
@@ -168,7 +216,7 @@ def _labels(sheet: Sheet, j: int, labels: Parsed, rows: Array) -> tuple[Array, t
         classes = whole_as_int(numbers)
     elif 2 < len(classes) <= sum(map(is_number, classes)) + 1 and sheet.kinds is None:
         refuse_stray_text(sheet, j, labels, numeric=True)
-    check_labels(classes, len(rows), f"{sheet.source}: the --target column {sheet.names[j]!r}")
+    check_labels(classes, len(rows), f"{sheet.source}: the target column {sheet.names[j]!r}")
     return label_array(classes)[codes.astype(np.intp)], classes
 
 
@@ -178,6 +226,13 @@ def _as_labels(positive: Any, classes: tuple[Label, ...]) -> list[Label]:
     as_numbers = tuple(float(v) if is_number(v) else v for v in wanted)
     found = zip(wanted, match_levels(wanted, classes), match_levels(as_numbers, classes))
     return [next((classes[i] for i in places if i is not None), v) for v, *places in found]
+
+
+def _groups(sheet: Sheet, columns: list[int], rows: Array, is_sought: bool) -> Array | bool | None:
+    """`dataset`'s argument."""
+    if columns:
+        return group_labels(sheet, columns[0], rows)
+    return None if is_sought else False
 
 
 def group_labels(sheet: Sheet, j: int, rows: Array) -> Array:
@@ -192,7 +247,7 @@ def group_labels(sheet: Sheet, j: int, rows: Array) -> Array:
 def _weights(sheet: Sheet, columns: list[int], rows: Array) -> Array | None:
     if not columns:
         return None if sheet.weights is None else sheet.weights[rows]
-    column = parse(sheet, columns[0])
+    column = parse(sheet, columns[0], "numeric")
     refuse_stray_text(sheet, columns[0], column, numeric=True)
     if (bad := ~(column.values[rows] > 0)).any():
         raise sheet.error(columns[0], rows[bad.argmax()], "is not a weight above 0")

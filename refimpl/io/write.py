@@ -6,27 +6,38 @@ from pathlib import Path
 
 import numpy as np
 
-from ..data.align import spelling
 from ..data.dataset import Dataset
 from ..data.export import to_columns
 from ..data.schema import Label
+from ..data.values import decode, spelling
 from ..errors import InputError
 from ..records import Array
 from ..samplers.chain import Chained
 from ..samplers.resampled import Resampled
 from .cells import as_cell, guarded_column
-from .delimited import delimited_text
+from .delimited import columns_text
 from .files import Source, write_text
 from .sheet import Sheet
 from .table import Table
 
 
 def write_table(data: Dataset, path: Source, *, delimiter: str = ",") -> None:
-    """Write the features, any groups and weights, and the target last, as CSV with a header."""
-    *features, target = to_columns(data).items()
-    extra = [("group", data.groups)] * (data.groups is not None)
-    extra += [("weight", data.weights)] * bool((data.weights != 1).any())
-    named = [(name, np.asarray(values)) for name, values in (*features, *extra, target)]
+    """Write the features, any groups and weights, and the target last, as text with a header.
+
+    Args:
+        data: The Dataset.
+        path: The file, which is gzipped if its name ends in .gz; or "-" for standard output.
+        delimiter: What separates the cells.
+
+    Returns:
+        Nothing.
+    """
+    *named, target = to_columns(data).items()
+    if data.groups is not None:
+        named.append(("group", data.groups))
+    if (data.weights != 1).any():
+        named.append(("weight", data.weights))
+    named.append(target)
     columns = [[as_cell(name), *map(value_text, values.tolist())] for name, values in named]
     write_cells(path, columns, delimiter)
 
@@ -34,10 +45,7 @@ def write_table(data: Dataset, path: Source, *, delimiter: str = ",") -> None:
 def write_cells(path: Source, columns: Sequence[Sequence[str]], delimiter: str = ",") -> None:
     """Write columns of cells that are safe already."""
     check_text_name(path)
-    if any(mark in text for text in map("".join, columns) for mark in delimiter + '"\r\n'):
-        write_text(path, delimited_text(zip(*columns), delimiter))
-    else:  # with nothing to quote, joining is five times as quick
-        write_text(path, "\n".join([*map(delimiter.join, zip(*columns)), ""]))
+    write_text(path, columns_text(columns, delimiter))
 
 
 def check_text_name(path: Source) -> None:
@@ -67,9 +75,10 @@ def resampled_columns(table: Table, out: Resampled) -> list[list[str]]:
     """The kept rows, then the new ones, which are empty in the columns that were left out."""
     sheet, base = table.sheet, table.rows[out.origin.base].tolist()
     columns = sheet_columns(sheet, table.rows[out.kept].tolist())
+    feature = {j: i for i, j in enumerate(table.features)}
     for j, column in enumerate(columns):
-        if j in table.features:
-            column += _new_cells(table, table.features.index(j), out.data.encoded[len(out.kept) :])
+        if j in feature:
+            column += _new_cells(table, feature[j], out.data.encoded[len(out.kept) :, feature[j]])
         else:
             column += guarded_column(
                 [sheet.columns[j][row] if j in table.carried else "" for row in base]
@@ -77,25 +86,19 @@ def resampled_columns(table: Table, out: Resampled) -> list[list[str]]:
     return columns
 
 
-def _new_cells(table: Table, j: int, new: Array) -> list[str]:
+def _new_cells(table: Table, j: int, values: Array) -> list[str]:
     """A value that the input has, or a missing one, is spelled as the input first spells it."""
     cells, levels = table.sheet.columns[table.features[j]], table.data.schema.columns[j].levels
-    old, values = np.fmin(table.data.encoded[:, j], np.inf), np.fmin(new[:, j], np.inf)
-    spelled = list(map(repr, values.tolist()))
-    if table.sheet.decimal == ",":
-        spelled = [text.replace(".", ",") for text in spelled]
-    known, first = np.unique(old, return_index=True)
-    at, rising = np.empty(len(values), dtype=np.intp), values.argsort()
-    at[rising] = known.searchsorted(values[rising]).clip(max=len(known) - 1)  # quicker in order
-    is_known = known[at] == values
-    rows = table.rows[first[at[is_known]]].tolist()
-    texts = {i: cells[row] for i, row in zip(np.flatnonzero(is_known).tolist(), rows)}
-    for i in np.flatnonzero(~is_known & (values == np.rint(values))).tolist():
-        value = math.nan if values[i] == np.inf else float(values[i])
-        texts[i] = value_text(levels[int(value)] if levels and value == value else value)
-    for i, text in zip(texts, guarded_column(list(texts.values()))):  # the rest are numbers
-        spelled[i] = text
-    return spelled
+    # NaN equals nothing, so infinity stands for missing while values are looked up.
+    known, first = np.unique(np.fmin(table.data.encoded[:, j], np.inf), return_index=True)
+    wanted = np.fmin(values, np.inf)
+    place = known.searchsorted(wanted).clip(max=len(known) - 1)
+    source = np.where(known[place] == wanted, table.rows[first[place]], -1).tolist()
+    own = (values if levels is None else decode(values, levels)).tolist()
+    decimal = table.sheet.decimal
+    return guarded_column(
+        [cells[row] if row >= 0 else value_text(v, decimal) for row, v in zip(source, own)]
+    )
 
 
 def provenance_columns(table: Table, out: Resampled) -> list[list[str]]:

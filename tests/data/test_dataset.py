@@ -141,12 +141,13 @@ class Sparse:
         ({"x": [[1], [2], ["<5"], [4]]}, "row 2 holds '<5'"),
         ({"x": [["1.5"], ["2"], ["3"], ["4"]]}, "numbers as text"),
         ({"x": [["a"], ["b"]] * 2, "categorical": {0: False}}, "not numbers"),
-        ({"x": [[f"p{i}"] for i in range(22)], "y": [0, 1] * 11}, "22 different texts"),
+        ({"x": [[f"p{i}"] for i in range(22)], "y": [0, 1] * 11}, "'x1' looks like an identifier"),
         ({"x": np.ones((4, 1), dtype=complex)}, "complex"),
-        ({"x": np.zeros((4, 1), dtype="M8[D]")}, "dates"),
+        ({"x": np.zeros((4, 1), dtype="M8[D]")}, "looks like a date"),
+        ({"x": np.zeros((4, 1), dtype="m8[D]")}, "durations"),
         ({"x": np.broadcast_to(0.0, (10**9, 2))}, "limit is 200,000,000 cells"),
         ({"x": np.broadcast_to(0.0, (4, 20_001))}, "limit is 20,000"),
-        ({"x": column(range(1002)), "y": [0, 1] * 501, "categorical": [0]}, "1,002 levels"),
+        ({"x": column(range(10_002)), "y": [0, 1] * 5001, "categorical": [0]}, "10,002 levels"),
         ({"x": column(range(30)), "y": range(30)}, "looks continuous"),
         ({"x": column(range(6)), "y": np.arange(6) / 4}, "looks continuous"),
         ({"y": [0, 0, 0, 0]}, "only one class"),
@@ -215,7 +216,6 @@ def test_prediction_matches_columns_by_name_and_levels_by_value():
     for rows, message in (
         ({"age": [1]}, "lack 'dose', 'site', 'smoker'"),
         ([[1, 2]], "2 columns, but training had 4"),
-        ([[50, 0, 1, 0]], "'site' holds 1.0, none of which"),
         ([["old", 0, "arm", 0]], "'age' is numeric, but holds 'old'"),
     ):
         with refuses(message):

@@ -127,7 +127,7 @@ def test_none_is_a_level_and_further_markers_can_be_named(read):
     [
         (
             with_cell(5, 1, "<5"),
-            "line 6, column 'dose': '<5' is not a plain number.*--missing '<5'",
+            "line 6, column 'dose': '<5' is not a plain number.*missing='<5'",
         ),
         (with_cell(5, 1, "12 mg"), "line 6, column 'dose': '12 mg'"),
         (with_cell(5, 1, '"1,234.5"'), "line 6, column 'dose': '1,234.5'"),
@@ -150,10 +150,8 @@ def test_none_is_a_level_and_further_markers_can_be_named(read):
         ("a;b;y\n1,5;1.250;0\n2,5;900;1\n", "'1.250' may have a thousands separator"),
         (text([r[2:] + r[:2] for r in ROWS]), "target column 'dose' has 11 different values"),
         ("a,y\n1,0\n2,0\n", "only one class"),
-        (with_column("PatientID", [i // 2 + 100 for i in range(24)]), "--group 'PatientID'"),
-        (with_column("name", [f"S{min(i, 21)}.dat" for i in range(24)]), "--group 'name'"),
-        (text().replace("F", "é").encode("cp1252"), "not utf-8 text.*--encoding"),
-        (text().encode("utf-16-le"), "NUL.*--encoding"),
+        (text().replace("F", "é").encode("cp1252"), "not utf-8 text.*encoding="),
+        (text().encode("utf-16-le"), "NUL.*encoding="),
         (b"PK\x03\x04rest", "save the sheet as CSV"),
         (gzip.compress(text().encode())[:40], "cannot be read"),
         ("", "no rows"),
@@ -173,7 +171,7 @@ def test_what_would_be_misread_is_refused_with_its_place(read, content, message)
     [
         ("", range(24), "a row number"),
         ("mrn", [i * 7919 % 1000 for i in range(24)], "an identifier"),
-        ("code", [f"{i * 7919:x}k" for i in range(24)], "an identifier or free text"),
+        ("code", [f"{i * 7919:x}k" for i in range(24)], "an identifier"),
         ("seen", [f"2024-03-{i % 9 + 1:02}" for i in range(24)], "a date"),
         ("seen", [f"{i % 9 + 1} Mar 2024 10:00" for i in range(24)], "a date"),
         ("seen", [20240301 + i % 9 for i in range(24)], "a date"),

@@ -1,0 +1,83 @@
+"""Telling codes, which name things, from quantities, when both are written with digits."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ..records import Array
+from .schema import Label
+from .values import is_number, level_counts
+
+PADDED = re.compile(r"0\d")
+_ICD = re.compile(r"[A-Z]\d\d\.\d\w{0,3}")
+_LETTERED = re.compile(r"[A-Z]{1,3}\d[\d.]*[A-Z]?")  # V57, E909.1
+_NUMBER_LIKE = re.compile(r"\s*[<>=~≤≥]*\s*[-+]?[.,]?\d")
+_COUNT_OF = r"(?!(n|no|num|number|count|days|hours|time|age|years) )"
+_CODE_NAME = re.compile(
+    rf"{_COUNT_OF}(.* )?(code|zip|zipcode|postcode|icd|drg|cpt)( \d+| cm)*|"
+    r"((primary|main|principal) )?(diag|dx|diagnosis|ward)( \d+| id| no)?"
+)
+_ID_NAME = re.compile(r"(.* )?(id|uuid|identifier)|id .*")
+_PATIENT_NAME = re.compile(
+    r"(.* )?(patient|pat|pt|subject|subj|participant|person) ?(id|no|nr|nbr|num|number|code|name)|"
+    r"(id )?(patient|subject|participant|person)|(.* )?mrn|pid"
+)
+_RECORD_NAME = re.compile(
+    r"id|(record|recording|case|sample|chart|file|row|encounter) ?(id|no|nr|nbr|num|number|name)"
+)
+
+
+@lru_cache(maxsize=2**15)
+def name_hint(name: str) -> str | None:
+    """What a name suggests: "patient", "record", "code", or "id", which may be any of them.
+
+    A hint settles only what the values leave open, such as whether 1 to 8 are amounts or kinds.
+    """
+    words = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*|\d+", name)).lower()
+    hints = {"patient": _PATIENT_NAME, "record": _RECORD_NAME, "code": _CODE_NAME, "id": _ID_NAME}
+    return next((hint for hint, pattern in hints.items() if pattern.fullmatch(words)), None)
+
+
+def is_code(name: str, texts: Sequence[Label]) -> bool:
+    """Whether a column's distinct texts, of which some spell numbers, are codes as typed."""
+    numerals = [str(text) for text in texts if is_number(text)]
+    others = [str(text) for text in texts if not is_number(text)]
+    if (hint := name_hint(name)) in ("patient", "record", "code"):
+        return True
+    if others:
+        return hint == "id" or all(map(_LETTERED.fullmatch, others))
+    if any(text.isdecimal() and len(text) > 15 for text in numerals):
+        return all(map(str.isdecimal, numerals))  # as numbers, they would lose digits
+    return any(map(PADDED.match, numerals)) and not _is_padded_quantity(numerals)
+
+
+def _is_padded_quantity(numerals: list[str]) -> bool:
+    """Ages written 007 to 095 have one width, and fill their range. Codes leave gaps in it."""
+    shapes = {tuple(map(len, text.split("."))) for text in numerals}
+    (digits, *decimals) = shapes.pop()
+    if shapes or digits > 4 or len(numerals) <= 20:
+        return False
+    step = np.median(np.diff(np.sort(list(map(float, numerals)))))
+    return bool(decimals or (step == 1 and len(numerals) < 300))
+
+
+def is_clinical_code(name: str, levels: Sequence[Label]) -> bool:
+    """Whether a column is named as codes are, or is written like ICD-10."""
+    written_so = sum(bool(_ICD.fullmatch(str(level))) for level in levels[:200])
+    return name_hint(name) == "code" or 2 * written_so > len(levels[:200])
+
+
+def stray_text(name: str, codes: Array, levels: Sequence[Label]) -> int | None:
+    """In a column that is mostly measurements, the first row that holds something else."""
+    numeric = np.array([is_number(level) for level in levels], dtype=bool)
+    if numeric.all() or not numeric.any() or is_code(name, levels):
+        return None
+    alike = np.array([bool(_NUMBER_LIKE.match(str(level))) for level in levels], dtype=bool)
+    counts = level_counts(codes, len(levels))
+    # Ten numbers beside `<5` or `12 mg` are measurements even if those cells outnumber them.
+    numbers = counts[numeric | alike if numeric.sum() >= 10 else numeric].sum()
+    if 2 * numbers <= counts.sum():
+        return None
+    return int(np.isin(codes, np.flatnonzero(~numeric)).argmax())

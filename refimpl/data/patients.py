@@ -1,0 +1,160 @@
+"""Finding the column that says whose a row is.
+
+Rows that share a patient's number resemble each other in the other columns. Rows that share a
+diagnosis hardly do. Rows that share a measurement may, but then so do those with the next value.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..records import Array
+from .codes import is_clinical_code, name_hint
+from .frame import Frame
+from .resemblance import differences, random_pairs, resemblance, sharing_pairs, some_columns
+from .schema import Label
+from .values import factorise, labels_of, translate
+
+FEWEST_PATIENTS = 8
+FEW_ROWS = 10  # a patient's usual most; larger groups may be wards or diagnoses
+# The resemblance that is asked of small groups under a label, of other groups, and of under 20.
+SLIGHT, MARKED, STRONG = 0.15, 0.3, 0.5
+SAME_OUTCOME = 0.7  # the resemblance, in the class alone, that is enough for small groups
+_PART = re.compile(r"[^\W\d_]*\d+|[^\W\d_]+")
+
+
+class Candidate(NamedTuple):
+    """A column, or the first parts of its texts, whose values repeat."""
+
+    column: int
+    stem: int  # how many parts; 0 for the whole value
+    values: Array  # numbers or codes; NaN where the row has none
+    count: int  # of distinct values
+    is_label: bool  # False for numbers that may also be a measurement
+
+
+def find_patients(
+    table: Frame, class_index: Array, columns: list[int], identifiers: Mapping[int, bool]
+) -> Candidate | None:
+    """The one of the `columns` that names patients, if any does.
+
+    `identifiers` are the columns that are no features, and whether their repeats are patients
+    without further evidence.
+    """
+    candidates = [c for j in columns for c in _candidates(table, j, j in identifiers)]
+    if not candidates:
+        return None
+    compared = some_columns([j for j in range(len(table.columns)) if j not in identifiers])
+    x = np.column_stack([table.values[:, compared], class_index])
+    categorical = np.array([table.columns[j].levels is not None for j in compared] + [True])
+    found = None
+    # The finest first: a stay's number gives way to the patient's that holds it.
+    for candidate in sorted(candidates, key=lambda c: (not c.is_label, -c.count)):
+        values = candidate.values if found is None else _one_row_each(found, candidate)
+        hint = name_hint(table.columns[candidate.column].name) if candidate.stem == 0 else None
+        if values is None or not _repeats(values):
+            continue
+        if hint == "patient":
+            return candidate
+        others = np.array([*compared, -1]) != candidate.column
+        is_text = table.columns[candidate.column].levels is not None
+        if hint == "record" or _are_alike(values, candidate, is_text, x, categorical, others):
+            found = candidate
+    repeating = (c for c in candidates if c.stem == 0 and identifiers.get(c.column))
+    return found or next(repeating, None)
+
+
+def _candidates(table: Frame, j: int, is_identifier: bool) -> Iterator[Candidate]:
+    name, levels, values = table.columns[j].name, table.columns[j].levels, table.values[:, j]
+    if (levels and len(levels) < FEWEST_PATIENTS) or is_clinical_code(name, levels or ()):
+        return
+    forms = [values]
+    if levels and is_identifier:
+        parts = min(6, max(len(_PART.findall(str(level))) for level in levels[:100]))
+        forms += [translate(values, factorise(stems(levels, n))[0]) for n in range(1, parts)]
+    for stem, form in enumerate(forms):
+        distinct, sizes = np.unique(form[~np.isnan(form)], return_counts=True)
+        if len(distinct) < FEWEST_PATIENTS or sizes.max() == 1:
+            continue
+        # A few diagnoses cover most rows. So does a 0 that stands for "not measured".
+        if _usual_size(sizes) <= 5 * sizes.mean():
+            is_label = bool(levels or name_hint(name)) or _are_labels(distinct, sizes)
+            yield Candidate(j, stem, _without_placeholders(form), len(distinct), is_label)
+
+
+def stems(texts: Sequence[Label], parts: int) -> list[str]:
+    """Each text up to the end of its first few parts: `P17_2`, `P17-b` and `P17v2` start `P17`."""
+    start = re.compile(rf"(?:[\W_]*(?>{_PART.pattern})){{1,{parts}}}")
+    return [found[0] if (found := start.match(text)) else text for text in map(str, texts)]
+
+
+def group_labels(table: Frame, patient: Candidate) -> Array:
+    """Each row's patient as the table names them; None where it does not."""
+    values = np.where(np.isnan(patient.values), np.nan, table.values[:, patient.column])
+    levels = table.columns[patient.column].levels
+    return labels_of(values, stems(levels, patient.stem) if levels and patient.stem else levels)
+
+
+def _usual_size(sizes: Array) -> float:
+    """The size of the group that the median row is in."""
+    return float(np.median(np.repeat(sizes, sizes)))
+
+
+def _without_placeholders(values: Array) -> Array:
+    """A value such as "unknown", which far more rows have than any patient's, names nobody."""
+    distinct, sizes = np.unique(values[~np.isnan(values)], return_counts=True)
+    common = distinct[sizes > max(10 * _usual_size(sizes), len(values) / 20)]
+    return np.where(np.isin(values, common), np.nan, values)
+
+
+def _are_labels(distinct: Array, sizes: Array) -> bool:
+    """Numbers that were handed out are long, count up from 1, or are spread evenly."""
+    if distinct[0] < 0 or distinct[-1] > 2**53 or np.gcd.reduce(distinct.astype(np.int64)) > 1:
+        return False
+    middle, span = np.median(distinct), np.ptp(distinct)
+    if middle >= 1e6 or (distinct[0] % 100 <= 1 and span < 1.1 * len(distinct)):
+        return True
+    unevenness = np.abs(np.cumsum(sizes) / sizes.sum() - (distinct - distinct[0]) / span).max()
+    return bool(unevenness < 0.1 and (len(distinct) >= 100 or middle >= 1e4))
+
+
+def _repeats(values: Array) -> bool:
+    known = values[~np.isnan(values)]
+    return len(np.unique(known)) < len(known)
+
+
+def _one_row_each(inner: Candidate, outer: Candidate) -> Array | None:
+    """The outer values on one row of each inner group, if they gather a few whole groups each."""
+    if not outer.is_label or inner.count > FEW_ROWS * outer.count:
+        return None
+    _, first, group = np.unique(inner.values, True, True, equal_nan=False)
+    if (np.abs(outer.values - outer.values[first[group]]) > 0).any():
+        return None
+    return np.where(first[group] == np.arange(len(group)), outer.values, np.nan)
+
+
+def _are_alike(
+    values: Array, candidate: Candidate, is_text: bool, x: Array, categorical: Array, others: Array
+) -> bool:
+    """Whether the rows that share a value resemble each other enough in the `others` of `x`."""
+    same, next_to = sharing_pairs(values)
+    within, neighbours, random = (
+        differences(x, categorical, pairs) for pairs in (same, next_to, random_pairs(same))
+    )
+    rows = np.count_nonzero(~np.isnan(values))
+    is_small = candidate.is_label and rows <= FEW_ROWS * candidate.count
+    enough = STRONG if candidate.count < 20 else SLIGHT if is_small else MARKED
+    if not is_small:  # a ward fixes its building, and a drug its class
+        others = others & ~(categorical & ~(within > 0).any(axis=0))
+    if not candidate.is_label:  # twins share every measurement
+        within = within[(within > 0).any(axis=1)]
+    controls = [random] if is_text else [random, neighbours]
+
+    def least(columns: Array | list[int]) -> float:
+        return min(
+            resemblance(within[:, columns], c[:, columns], random[:, columns]) for c in controls
+        )
+
+    return least(others) >= enough or (is_small and least([-1]) >= SAME_OUTCOME)
