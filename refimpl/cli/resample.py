@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from ..errors import InputError
 from ..io.write import check_text_name, provenance_columns, resampled_columns, write_cells
+from ..samplers.resampled import parse_counts
 from ..settings import bind, open_settings
 from . import options
 from .console import note
@@ -14,7 +15,9 @@ def configure(parser: ArgumentParser) -> None:
     add("data", metavar="DATA", help="a file, a bundled name, or - for stdin")
     add("-o", "--output", default="-", metavar="FILE", help="(default: standard output)")
     add("--sampler", default="smote", help="(default: smote)")
-    add("--ratio", type=float, help="smaller class over larger (default: 1)")
+    size = parser.add_mutually_exclusive_group().add_argument
+    size("--ratio", type=float, help="smaller class over larger (default: 1)")
+    size("--counts", metavar="LABEL=ROWS,...", help="class sizes after resampling")
     add("--provenance", metavar="FILE", help="write where each row came from, apart")
     add("--knowledge", metavar="FILE", help="TOML, for mds")
     add("--seed", type=int, default=0, help="(default: 0)")
@@ -34,9 +37,12 @@ def run(args: Namespace) -> None:
     samplers = list(options.methods_of(args, data, [args.sampler], [])[0].values())
     if len(samplers) != 1:
         raise InputError(f"--sampler must name one method that changes rows, not {args.sampler!r}")
-    if args.ratio is not None and "ratio" not in open_settings(samplers[0]):
-        raise InputError(f"--ratio does not apply to {args.sampler}")
-    out = bind(samplers[0], ratio=1.0 if args.ratio is None else args.ratio)(data, rng=args.seed)
+    sizes = {} if args.ratio is None else {"ratio": args.ratio}
+    if args.counts is not None:
+        sizes = {"counts": parse_counts(args.counts)}
+    for name in sizes.keys() - open_settings(samplers[0]).keys():
+        raise InputError(f"--{name} does not apply to {args.sampler}")
+    out = bind(samplers[0], **sizes)(data, rng=args.seed)
     if (out.data.weights[: len(out.kept)] != data.weights[out.kept]).any():
         raise InputError(f"{args.sampler} changes weights, not rows; use it in compare or train")
     write_cells(args.output, resampled_columns(table, out), table.sheet.delimiter)
