@@ -4,8 +4,10 @@ Departure: J48 treats numbers within 1e-5 of each other as equal, which depends 
 here only equal numbers are.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -19,6 +21,9 @@ from ..errors import check_number
 from ..randomness import Rng
 from ..records import Array, record
 from .model import Check
+
+if TYPE_CHECKING:
+    from ..c.program import Program
 
 
 @record
@@ -104,6 +109,55 @@ class Tree:
         label = self.schema.classes[(counts if counts.any() else self.counts[parent]).argmax()]
         size, wrong = round(counts.sum(), 2), round(counts.sum() - counts.max(), 2)
         return f"{label} ({size:g}, {wrong:g} wrong)" if wrong else f"{label} ({size:g})"
+
+    def c_form(self, c: Program) -> str:
+        classes, nodes = len(self.schema.classes), np.arange(len(self.column))
+        parent, size = np.append(0, np.repeat(nodes, self.branches)), self.counts.sum(axis=1)
+        leaves = np.flatnonzero(self.column < 0)
+        answers, which = np.unique(self.leaf_shares()[leaves], axis=0, return_inverse=True)
+        first_child = self.first_child.copy()
+        first_child[leaves] = which.ravel()
+        waiting = np.zeros(len(nodes), dtype=int)  # siblings put aside on the way to each node
+        for node in nodes[1:]:
+            waiting[node] = waiting[parent[node]] + self.branches[parent[node]] - 1
+        room = c.workspace(2 ** int(waiting.max()).bit_length())  # round, so trees share the code
+        body = f"""
+            int pending[{room}], count = 0, node = 0;
+            real shares[{room}], share = 1;
+            for (int k = 0; k < {classes}; k++) p[k] = 0;
+            for (;;) {{
+                while (branches[node]) {{
+                    real value = x[column[node]];
+                    int first = first_child[node];
+                    int branch = isnan(threshold[node]) ? level_of(value, branches[node])
+                                 : isnan(value) ? -1 : value > threshold[node];
+                    if (branch < 0) {{ /* missing: a share of the row goes down each branch */
+                        for (branch = branches[node] - 1; branch > 0; branch--, count++) {{
+                            pending[count] = first + branch;
+                            shares[count] = share * fraction[first + branch];
+                        }}
+                        share *= fraction[first];
+                    }}
+                    node = first + branch;
+                }}
+                for (int k = 0; k < {classes}; k++)
+                    p[k] += share * answer[first_child[node] * {classes} + k];
+                if (count == 0) return;
+                node = pending[--count];
+                share = shares[count];
+            }}
+        """
+        return c.function(
+            "tree",
+            "A C4.5 tree. A leaf has no branches, and its first_child is its row in answer.",
+            body,
+            column=self.column,
+            threshold=c.thresholds(self.threshold),
+            branches=self.branches,
+            first_child=first_child,
+            fraction=size / np.where(size > 0, size, 1)[parent],
+            answer=answers,
+        )
 
 
 def fit_c45(

@@ -1,9 +1,11 @@
 """Ridge logistic regression on standardised columns; multinomial for more than two classes."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -18,9 +20,12 @@ from ..errors import check_number
 from ..randomness import Rng
 from ..records import Array, record
 from ..text import aligned
-from .design_slabs import design_slabs, loss_and_errors
+from .certificates import design_slabs, loss_and_errors
 from .logits import by_slabs, frugal, log_probabilities_of
 from .model import Check, over_all_classes, present_classes
+
+if TYPE_CHECKING:
+    from ..c.program import Program
 
 FEW_COLUMNS, FEW_COEFFICIENTS = 100, 300  # past either, conjugate gradients beat the Hessian
 FEW_ROWS = 500  # past this, they also beat finding the rows' space
@@ -50,7 +55,7 @@ class Logistic:
     def log_probabilities(self, encoded: Array) -> Array:
         return log_probabilities_of(self.logits(encoded), self.present, self.schema)
 
-    def mapped(self, affine: Array) -> "Logistic | None":
+    def mapped(self, affine: Array) -> Logistic | None:
         """The model whose log odds are `affine @ (1, these)`; None if a class had no rows."""
         if len(self.present) < len(self.schema.classes):
             return None
@@ -108,6 +113,14 @@ class Logistic:
             _, errors = loss_and_errors(z @ w.T + b, self.present, part)
             gradient += np.column_stack([errors.sum(axis=0), errors.T @ z])
         yield "the gradient is 0", bool((np.abs(gradient) < 1e-6 * data.weights.sum()).all())
+
+    def c_form(self, c: Program) -> str:
+        body = f"""
+            p[0] = 0;
+            {c.linear(self.schema, self.design, self.coefficients)}(x, p + 1);
+            softmax(p, {len(self.present)});
+        """
+        return c.function("logistic", "Log odds against the first class, then probabilities.", body)
 
 
 def _natural_step(spread: float, *, whole: bool) -> float:

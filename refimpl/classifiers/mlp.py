@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, pairwise
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -22,9 +22,12 @@ from ..data.schema import Schema
 from ..errors import check_count, check_number
 from ..randomness import Rng, generator
 from ..records import Array, record
-from .design_slabs import design_slabs, loss_and_errors
+from .certificates import design_slabs, loss_and_errors
 from .logits import by_slabs, frugal, log_probabilities_of
 from .model import Check, over_all_classes, present_classes
+
+if TYPE_CHECKING:
+    from ..c.program import Program
 
 SETTLED = 0.02  # the most by which the last tenth of the epochs may still lower the loss
 PRECISION = np.float32  # of training: twice as quick as double, and finer than the batches' noise
@@ -81,6 +84,22 @@ class Mlp:
         play = 0.002 + 0.02 * last + 2 * np.ptp(self.loss_curve[-5:])
         yield "the loss is the one recorded", bool(abs(loss / total - last) <= play)
         yield "the gradient is small", bool(steepest < 0.05 + 3 * play)
+
+    def c_form(self, c: Program) -> str:
+        units, classes = len(self.first), len(self.present)
+        body = f"""
+            real hidden[{c.workspace(units)}];
+            {c.linear(self.schema, self.design, self.first)}(x, hidden);
+            for (int u = 0; u < {units}; u++) hidden[u] = tanh(hidden[u]);
+            p[0] = 0;
+            for (int k = 1; k < {classes}; k++) {{
+                p[k] = output_bias[k - 1];
+                for (int u = 0; u < {units}; u++) p[k] += *output_weights++ * hidden[u];
+            }}
+            softmax(p, {classes});
+        """
+        about = "A multilayer perceptron with one hidden layer."
+        return c.function("mlp", about, body, output_bias=self.bias, output_weights=self.second)
 
 
 @record

@@ -1,7 +1,9 @@
 """Naive Bayes on a table's numeric and categorical columns."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -23,6 +25,9 @@ from ..randomness import Rng
 from ..records import Array, record
 from ..text import aligned
 from .model import Check
+
+if TYPE_CHECKING:
+    from ..c.program import Program
 
 
 @record
@@ -85,6 +90,46 @@ class NaiveBayes:
             np.add.at(counts, cells, data.weights[known])
             totals = counts.sum(axis=1, keepdims=True)
             yield "tables equal the counts", np.allclose(table * totals, counts)
+
+    def c_form(self, c: Program) -> str:
+        classes, is_coded = len(self.prior), self.schema.categorical
+        varies = self.factor != 0
+        body = f"""
+            for (int k = 0; k < {classes}; k++) p[k] = log_prior[k];
+            for (int i = 0; i < {varies.sum()}; i++) {{
+                if (isnan(x[numeric[i]])) continue;
+                real z = standardised(x[numeric[i]], centre[i], factor[i]), first = 0;
+                for (int k = 0, at = i * {classes}; k < {classes}; k++, at++) {{
+                    real log_density = log_peak[at] - (z - mean[at]) * (z - mean[at]) * decay[at];
+                    if (k == 0) first = log_density;
+                    p[k] += log_density - first; /* only differences matter, and they stay small */
+                }}
+            }}
+            for (int i = 0; i < {is_coded.sum()}; i++) {{
+                int level = level_of(x[coded[i]], levels[i]);
+                if (level >= 0)
+                    for (int k = 0; k < {classes}; k++) p[k] += log_table[level * {classes} + k];
+                log_table += levels[i] * {classes};
+            }}
+            softmax(p, {classes});
+        """
+        with np.errstate(divide="ignore"):
+            log_prior = np.log(self.prior)
+        return c.function(
+            "naive_bayes",
+            "Naive Bayes, in logarithms. A missing value drops out.",
+            body,
+            log_prior=log_prior,
+            numeric=np.flatnonzero(~is_coded)[varies],
+            centre=self.centre[varies],
+            factor=self.factor[varies],
+            mean=self.mean.T[varies],
+            log_peak=-np.log(self.variance.T[varies]) / 2,
+            decay=1 / (2 * self.variance.T[varies]),
+            coded=np.flatnonzero(is_coded),
+            levels=c.levels(self.schema)[is_coded],
+            log_table=np.log(np.hstack([np.empty((classes, 0)), *self.tables])).T,
+        )
 
 
 def fit_naive_bayes(data: Dataset, *, pseudo_count: float = 1.0, rng: Rng = None) -> NaiveBayes:

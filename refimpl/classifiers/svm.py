@@ -4,9 +4,11 @@ A row's weight scales its bound. More than two classes get one machine each, aga
 Probabilities are Platt's sigmoid of the margin, fitted on the training margins with the weights.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache, partial
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -21,12 +23,14 @@ from ..errors import check_choice, check_count, check_number
 from ..limits import MEMORY, slabs
 from ..randomness import Rng
 from ..records import Array, record
-from .certificates import design_matrix
-from .design_slabs import design_slabs
+from .certificates import design_matrix, design_slabs
 from .kernels import Kernel
 from .model import Check, over_all_classes, present_classes
 from .platt import apply_sigmoids, fit_platt, one_against_rest
 from .smo import step_limit
+
+if TYPE_CHECKING:
+    from ..c.program import Program
 
 MAX_DEGREE = 10
 FEW_FEATURES = 300  # up to here, the start's Newton steps are cheaper than SMO's
@@ -133,6 +137,45 @@ class Svm:
                     block = np.exp(-k.gamma * squared)
                 scores[-1] += block @ self.coefficients[:, part].T
         return np.vstack(scores)
+
+    def c_form(self, c: Program) -> str:
+        design, used = c.design(self.schema, self.design)
+        machines, width = len(self.offsets), used.sum()
+        c.check_room(len(self.support) * int(width))
+        if self.kernel.degree:
+            term = "vector[j] * z[j]"
+            kernel = f"within(pow(scale * sum + coef0, {self.kernel.degree}), HUGE_REAL)"
+            settings = {"scale": self.kernel.gamma, "coef0": self.kernel.coef0}
+        else:
+            term, kernel = "(vector[j] - z[j]) * (vector[j] - z[j])", "exp(-scale * sum)"
+            settings = {"scale": self.kernel.gamma}
+        if machines == 1:
+            scores = "p[0] = 0, p[1] = logit[0];"
+        else:
+            scores = f"for (int m = 0; m < {machines}; m++) p[m] = -log_add(0, -logit[m]);"
+        body = f"""
+            real z[{c.workspace(width)}] = {{0}}, logit[{machines}];
+            {design}(x, z);
+            for (int m = 0; m < {machines}; m++) logit[m] = offset[m];
+            for (int i = 0; i < {self.coefficients.shape[1]}; i++, vector += {width}) {{
+                real sum = 0;
+                for (int j = 0; j < {width}; j++) sum += {term};
+                real kernel = {kernel};
+                for (int m = 0; m < {machines}; m++) logit[m] += *coefficient++ * kernel;
+            }}
+            {scores}
+            softmax(p, {len(self.present)});
+        """
+        intercept, slope = self.sigmoids.T
+        return c.function(
+            "svm",
+            "A support vector machine, with Platt's sigmoid taken into its coefficients.",
+            body,
+            vector=self.dense_vectors()[:, used],
+            coefficient=self.coefficients.T * slope,
+            offset=intercept + slope * self.offsets,
+            **settings,
+        )
 
 
 def fit_svm(
