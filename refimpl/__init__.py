@@ -90,6 +90,7 @@ _NAMES = {
     "samplers.prowsyn": "prowsyn",
     "samplers.random": "class_weights random_oversample random_undersample",
     "samplers.resampled": "Resampled",
+    "samplers.rose": "rose",
     "samplers.safe_level": "safe_level_smote",
     "samplers.smote": "smote",
     "samplers.smoterand": "reliability smoterand_asc smoterand_desc",

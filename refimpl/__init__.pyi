@@ -134,6 +134,7 @@ from .samplers.random import (
     random_undersample as random_undersample,
 )
 from .samplers.resampled import Resampled as Resampled
+from .samplers.rose import rose as rose
 from .samplers.safe_level import safe_level_smote as safe_level_smote
 from .samplers.smote import smote as smote
 from .samplers.smoterand import (

@@ -7,7 +7,6 @@ from typing import TypeAlias
 import numpy as np
 
 from .errors import InputError
-from .records import Array
 
 Rng: TypeAlias = "int | np.random.SeedSequence | np.random.Generator | None"
 
@@ -28,9 +27,3 @@ def root_seed(rng: Rng) -> int:
 def stream(seed: int, *key: int) -> np.random.Generator:
     """The stream named `key`: the same in any process, whichever others were drawn before."""
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
-
-
-def in_turn(rows: Array, count: int, rng: np.random.Generator) -> Array:
-    """`count` of `rows`: whole rounds in order, then a last round drawn without replacement."""
-    rounds, rest = divmod(count, len(rows))
-    return np.concatenate([rows[None].repeat(rounds, axis=0).ravel(), rng.permutation(rows)[:rest]])
