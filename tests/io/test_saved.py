@@ -1,10 +1,14 @@
 import json
 import warnings
+from functools import partial
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import refimpl as ri
+from refimpl.classifiers.kinds import MODELS
+from refimpl.evaluation.methods import LEARNERS
 from refimpl.io import saved
 
 from ..oracles import saved as oracle
@@ -18,20 +22,42 @@ def written(folder, content, name="file"):
     return folder / name
 
 
-@pytest.mark.parametrize(
-    "kind", [f.stem for f in (FIXTURES / "v1").glob("*.json") if f.stem != "vectors"]
-)
-def test_a_version_1_file_of_each_kind_still_gives_its_test_vectors(kind):
-    vectors = json.loads((FIXTURES / "v1" / "vectors.json").read_text())
-    model = ri.load(FIXTURES / "v1" / f"{kind}.json")
+VERSION_1 = "adjusted bagged bayesnet indicated knn logistic mlp naivebayes selected svm tree"
+FILES = [("v1", kind) for kind in VERSION_1.split()] + [("v2", kind.lower()) for kind in MODELS]
+
+
+def by_the_docs(path, rows):
+    record = json.loads(path.read_text())["model"]
+    probabilities, classes = zip(*(oracle.score(record, row) for row in rows))
+    return np.array(probabilities), list(classes)
+
+
+@pytest.mark.parametrize(("version", "kind"), FILES)
+def test_a_file_of_each_version_and_kind_still_gives_its_test_vectors(version, kind):
+    vectors = json.loads((FIXTURES / version / "vectors.json").read_text())
+    path, rows, expected = FIXTURES / version / f"{kind}.json", vectors["rows"], vectors[kind]
+    model = ri.load(path)
     assert type(model).__name__.lower() == kind
+    ours = ri.predict_proba(model, rows), ri.predict(model, rows).tolist()
+    for probabilities, classes in (ours, by_the_docs(path, rows)):
+        assert_allclose(probabilities, expected["probabilities"], atol=1e-10)
+        assert classes == expected["predicted"]
+
+
+@pytest.mark.parametrize("name", [*(name for name in LEARNERS if name != "easy-ensemble"), "rbf"])
+def test_the_specification_holds_with_many_levels_an_outlier_and_a_class_without_rows(
+    name, tmp_path
+):
+    rng = np.random.default_rng(0)
+    y = np.arange(400) % 4
+    codes = [f"c{code}" for code in rng.integers(40, size=400) + 40 * y]
+    data = ri.dataset({"age": rng.normal(50 + 5 * y, 10), "code": codes}, y)[y != 1]
+    fit = partial(ri.fit_svm, kernel="rbf") if name == "rbf" else LEARNERS[name]
+    ri.save(model := fit(data, rng=0), tmp_path / "m.json")
+    rows = [{"age": age, "code": code} for age in (48, 1e7, None) for code in (codes[0], None)]
     assert_allclose(
-        ri.predict_proba(model, vectors["rows"]), vectors[kind]["probabilities"], atol=1e-10
+        by_the_docs(tmp_path / "m.json", rows)[0], ri.predict_proba(model, rows), 0, 1e-9
     )
-    assert ri.predict(model, vectors["rows"]).tolist() == vectors[kind]["predicted"]
-    record = json.loads((FIXTURES / "v1" / f"{kind}.json").read_text())["model"]
-    by_the_docs = [oracle.probabilities(record, row) for row in vectors["rows"]]
-    assert_allclose(by_the_docs, vectors[kind]["probabilities"], atol=1e-10)
 
 
 def test_a_damaged_or_newer_model_is_refused(tmp_path):
@@ -49,7 +75,9 @@ def test_a_damaged_or_newer_model_is_refused(tmp_path):
         (good.replace('"version": 1', '"version": 3'), "needs a newer refimpl"),
         (good.replace('"age"', '"aeg"'), "checksum"),
         (forged(record="os.system"), "damaged"),
+        (forged(record="Schema"), "damaged"),
         (forged(counts=3), "damaged"),
+        (forged(unheard_of=3), "damaged"),
         (forged(first_child=loop | {"values": [0] * len(loop["values"])}), "loop"),
     ):
         with refuses(message):
