@@ -1,8 +1,9 @@
-"""Bayesian networks in the Interchange Format (BIF 0.15), as bnlearn and pgmpy write it."""
+"""Reading a network in the Interchange Format (BIF 0.15), as bnlearn and pgmpy write it."""
 
 import math
 import re
 from collections import deque
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from ..bayesnet.network import Network, check_table, network
 from ..data.values import is_number
 from ..errors import InputError
 from ..records import Array
-from .files import Source, read_text, write_text
+from .bif_write import ORIGINAL_NAME, ORIGINAL_STATES, write_bif as write_bif
+from .files import Source, read_text
 
 _WORD = r'(?:[^\s"{}()\[\];,|/]|/(?![/*]))+'
 _TOKEN = re.compile(rf'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\]|\\.)*"|{_WORD}|[^\s,]', re.DOTALL)
@@ -41,30 +43,48 @@ class _Tokens:
 
 
 def read_bif(source: Source, *, encoding: str = "utf-8") -> Network:
-    """Read a network of discrete variables."""
+    """Read a Bayesian network of discrete variables in the Interchange Format.
+
+    Args:
+        source: the file.
+        encoding: of its text.
+
+    Returns:
+        A Network. Names that `write_bif` respelled are given back as they were.
+    """
     tokens = _Tokens(read_text(source, encoding))
     states: dict[str, list[str]] = {}
     families: dict[str, tuple[list[str], Array]] = {}
+    originals: dict[str, tuple[str, list[str]]] = {}
     try:
         while tokens.rest:
             block = tokens.take("network", "variable", "probability")
             if block == "network":
                 tokens.until("}")
             elif block == "variable":
-                _variable(tokens, states)
+                _variable(tokens, states, originals)
             else:
                 _probability(tokens, states, families)
     except InputError as error:
         raise InputError(f"{source}, line {tokens.line}: {error}") from None
-    if not states or (lacking := [name for name in states if name not in families]):
-        raise InputError(
-            f"{source}: " + (f"{lacking[0]!r} has no table" if states else "no variables")
-        )
-    return network({name: (own, *families[name]) for name, own in states.items()})
+    if not states:
+        raise InputError(f"{source}: no variables")
+    variables = {}
+    for word, (name, own) in originals.items():
+        if word not in families:
+            raise InputError(f"{source}: {word!r} has no table")
+        if name in variables:
+            raise InputError(f"{source}: two variables have the {ORIGINAL_NAME} {name!r}")
+        parents, table = families[word]
+        without_partners = tuple(slice(len(originals[v][1])) for v in (*parents, word))
+        variables[name] = own, [originals[p][0] for p in parents], table[without_partners]
+    return network(variables)
 
 
-def _variable(tokens: _Tokens, states: dict[str, list[str]]) -> None:
-    name, own = " ".join(tokens.until("{")), []
+def _variable(
+    tokens: _Tokens, states: dict[str, list[str]], originals: dict[str, tuple[str, list[str]]]
+) -> None:
+    name, own, properties = " ".join(tokens.until("{")), [], {}
     while (word := tokens.take("type", "property", "}")) != "}":
         if word == "type":
             tokens.take("discrete")
@@ -73,10 +93,15 @@ def _variable(tokens: _Tokens, states: dict[str, list[str]]) -> None:
             tokens.take("{")
             if size != [str(len(own := tokens.until("}")))]:
                 raise InputError(f"{name!r} lists {len(own)} states, but declares another number")
-        tokens.until(";")
+        match tokens.until(";"):
+            case [key, "=", value]:
+                properties[key] = [unquote(text) for text in value.split(",")]
     if name in states or not own:
         raise InputError(f"{name!r} is declared twice, or without states")
-    states[name] = own
+    labels = properties.get(ORIGINAL_STATES, own)
+    if len(own) not in (len(labels), max(2, len(labels))):
+        raise InputError(f"{name!r} has {len(own)} states, but {len(labels)} {ORIGINAL_STATES}")
+    states[name], originals[name] = own, (properties.get(ORIGINAL_NAME, [name])[0], labels)
 
 
 def _probability(
@@ -116,24 +141,3 @@ def _numbers(tokens: _Tokens, count: int) -> Array:
     if len(words) != count or not all(map(is_number, words)):
         raise InputError(f"expected {count} probabilities")
     return np.array([float(word) for word in words])
-
-
-def write_bif(net: Network, path: Source) -> None:
-    """Write a network. A name that is not one word is quoted."""
-    lines = ["network unknown {", "}"]
-    for name, own in zip(net.names, net.states):
-        declaration = f"  type discrete [ {len(own)} ] {{ {', '.join(map(_word, own))} }};"
-        lines += [f"variable {_word(name)} {{", declaration, "}"]
-    for name, parents, table in zip(net.names, net.parents, net.tables):
-        given = " | " * bool(parents) + ", ".join(_word(net.names[p]) for p in parents)
-        lines.append(f"probability ( {_word(name)}{given} ) {{")
-        for cell in np.ndindex(table.shape[:-1]):
-            states = ", ".join(_word(net.states[p][s]) for p, s in zip(parents, cell))
-            label = f"({states})" if parents else "table"
-            lines.append(f"  {label} {', '.join(map(repr, table[cell].tolist()))};")
-        lines.append("}")
-    write_text(path, "\n".join(lines) + "\n")
-
-
-def _word(text: str) -> str:
-    return text if re.fullmatch(_WORD, text) else '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
