@@ -4,7 +4,11 @@ import re
 
 _NAMES = "categorical|decimal|drop|encoding|features|group|missing|numeric|target"
 _ARGUMENT = re.compile(rf"(?<= )({_NAMES})=(?![\w\[{{])")
-_WHOLE = {"groups=False": "--no-groups", "header=True": "--header yes"}
+_WHOLE = {
+    "groups=False": "--no-groups",
+    "header=True": "--header yes",
+    "through with_indicators": "through --missing-indicators",
+}
 
 
 def as_flags(text: str) -> str:
