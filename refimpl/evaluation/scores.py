@@ -77,18 +77,14 @@ class Scores:
         metric = find_metric(metric)
         # Repeats reshuffle the same patients, so they tell little more about the score's error.
         found = self.estimate(metric).widened(self._widening(metric, trust_repeats=False))
-        centres = [found.value]
-        if metric.takes != "counts" and self.splits.test is None:
-            # Small folds bias some metrics, such as average precision; the pooled value is spared.
-            repeats = range(len(self.fold))
-            centres.append(fmean(self._measure(metric, r, slice(None)) for r in repeats))
-        ends = [
-            Estimate(centre, found.deviations, found.freedom).interval_within(
-                metric.bounds, self._count(metric)
-            )
-            for centre in centres
-        ]
-        return float(np.min(ends)), float(np.max(ends))
+        low, high = found.interval_within(metric.bounds, self._count(metric))
+        if metric.takes == "counts" or self.splits.test is not None:
+            return low, high
+        # Small folds bias some metrics, such as average precision. Pooling the folds shows how far.
+        pooled = fmean(self._measure(metric, r, slice(None)) for r in range(len(self.fold)))
+        bias = found.value - pooled
+        low, high = np.clip([low - max(bias, 0), high - min(bias, 0)], *metric.bounds)
+        return float(low), float(high)
 
     def difference(self, other: "Scores | float", metric: str | Metric) -> Estimate:
         """This metric less a number, or less another learner's on the same folds."""

@@ -21,10 +21,10 @@ class Caution(NamedTuple):
     trusts_repeats: bool = False  # repeated folds may narrow a difference
 
 
-BY_CLASS = Caution(0.5)
+BY_CLASS = Caution(0.5, factor=1.15)
 # Most of such a metric's error comes from the few positives in training, which all folds share.
-BY_ROW = Caution(0.5, counts_rows=True, factor=1.4)
-UNKNOWN = Caution(0.5, factor=1.4)
+BY_ROW = Caution(0.5, counts_rows=True, factor=1.5)
+UNKNOWN = Caution(0.5, factor=1.5)
 
 
 @record

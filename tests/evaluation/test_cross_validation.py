@@ -8,6 +8,7 @@ from pytest import approx
 
 import refimpl as ri
 from refimpl.evaluation.delong import auc_interval
+from refimpl.metrics.catalogue import METRICS
 
 from ..support import blobs, mixed, refuses
 
@@ -174,7 +175,7 @@ def test_an_interval_is_on_the_logit_scale_and_repeats_do_not_narrow_it():
     scores = ri.cross_validate(ri.fit_logistic, ri.dataset(*blobs(shift=0.7)), repeats=3, rng=0)
     value, error = scores.g_mean, scores.estimate("g_mean").standard_error
     as_one_repeat = error * ((1 / 10 + 1 / 9) / (1 / 30 + 1 / 9)) ** 0.5
-    half = 2.0452 * as_one_repeat / (value * (1 - value))
+    half = 2.0452 * METRICS["g_mean"].caution.factor * as_one_repeat / (value * (1 - value))
     odds = value / (1 - value) * np.exp([-half, half])
     assert scores.interval("g_mean") == approx(odds / (1 + odds), abs=1e-4)
 

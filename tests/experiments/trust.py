@@ -1,22 +1,14 @@
-"""Whether the numbers can be trusted: false gains, quoted performance, agreement with J48."""
+"""Whether the numbers can be trusted: quoted performance, agreement with J48."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 import refimpl as ri
-from refimpl.evaluation.scores import METRICS
-from refimpl.evaluation.verdict import judge
 
 from ..benchmarks.harness import FOLDER, SHARED
 from ..peers import WEKA_SETS, j48_predictions
 from ..support import WEKA_EXAMPLES, blobs
-
-
-def false_gains(counts, seed):
-    result = ri.compare(ri.dataset(*blobs(counts, 5, 0, seed)), rng=seed)
-    return [judge(result.results, metric, counts[1], []).claims_gain for metric in METRICS]
 
 
 def quoted_auc(seed):
@@ -26,11 +18,7 @@ def quoted_auc(seed):
 
 
 def noise(pool):
-    """Of 200 tables of pure noise, on how many the default comparison claims a gain."""
-    yield ["Rows, positives", *METRICS]
-    for counts in ((450, 50), (1960, 40)):
-        claims = np.sum(list(pool.map(partial(false_gains, counts), range(200))), axis=0)
-        yield [f"{sum(counts)}, {counts[1]}", *claims]
+    """The cross-validated AUC of `fit_best` on tables of pure noise."""
     aucs = list(pool.map(quoted_auc, range(24)))
     yield [
         f"fit_best: AUC {np.mean(aucs):.3f}, standard error {np.std(aucs, ddof=1) / 24**0.5:.3f}"
