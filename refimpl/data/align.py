@@ -157,6 +157,11 @@ def _value(text: str) -> float | None:
 def align(data: Dataset, schema: Schema) -> Dataset:
     """A separately built Dataset, such as a test set, in the columns and classes of `schema`."""
     check_dataset(data)
+    if data.schema.merged and None in match_levels(data.classes, schema.classes):
+        raise InputError(
+            f"the classes are {listing(data.classes)}, not {listing(schema.classes)}; "
+            "build the rows without positive=, or with the same labels as in training"
+        )
     return replace(
         data,
         encoded=np.asfortranarray(encode(data, schema)),

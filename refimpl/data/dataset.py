@@ -44,6 +44,11 @@ class Dataset:
         counts = ", ".join(f"{c!r}: {n}" for c, n in zip(self.classes, self.counts))
         return f"Dataset({len(self)} rows x {len(self.names)} columns, classes {{{counts}}})"
 
+    def _repr_html_(self) -> str:
+        from ..report.notebook import dataset_html
+
+        return dataset_html(self)
+
     @property
     def names(self) -> tuple[str, ...]:
         return self.schema.names
