@@ -1,8 +1,10 @@
 """AdaBoost over any learner."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -14,6 +16,9 @@ from ..randomness import Rng, generator
 from ..records import Array, record
 from .adjusted import assumed_prior
 from .model import Check, Learner, Model, description, held_out_proba, inner_rows, model_notes
+
+if TYPE_CHECKING:
+    from ..c.program import Program
 
 LIGHTEST = 1e-12  # of the total weight; a Dataset's weights are above 0
 
@@ -68,6 +73,9 @@ class Boosted:
             confusion = (1 - h[right][:, None] + h) / 2
             yield d.sum(axis=1), max((d * confusion).sum(), PERFECT)
             log_d += vote * confusion
+
+    def c_form(self, c: Program) -> str:
+        return c.mean(self.schema, self.models, self.votes)
 
 
 def fit_adaboost(learner: Learner, rounds: int, data: Dataset, *, rng: Rng) -> Boosted:

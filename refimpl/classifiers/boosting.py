@@ -1,7 +1,9 @@
 """Histogram gradient boosting on the log loss."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -13,6 +15,9 @@ from ..randomness import Rng, generator
 from ..records import Array, record
 from .ensemble import Ensemble
 from .model import Check, over_all_classes
+
+if TYPE_CHECKING:
+    from ..c.program import Program
 
 MAX_DEPTH = 8  # a row's path is kept in one byte
 
@@ -61,6 +66,18 @@ class Boosting(Ensemble):
                     logits[rows] += self.value[~node]
         yield "each leaf is the Newton step of the training rows that reach it", newton
         yield "no threshold is a training value", self.hides_values(x)
+
+    def c_form(self, c: Program) -> str:
+        from ..c.ensemble import leaf_sums_form
+
+        body = f"""
+            p[0] = 0;
+            {leaf_sums_form(c, self)}(x, p + 1);
+            for (int k = 1; k < {len(self.present)}; k++) p[k] += start[k - 1];
+            softmax(p, {len(self.present)});
+        """
+        about = "Gradient boosting: the leaves add to the log odds against the first class."
+        return c.function("boosting", about, body, start=self.start)
 
 
 def fit_boosting(

@@ -1,7 +1,9 @@
 """Extra trees, the random forest and the balanced random forest."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -13,6 +15,9 @@ from ..randomness import Rng, generator
 from ..records import Array, record
 from .ensemble import Ensemble
 from .model import Check, balancing, over_all_classes
+
+if TYPE_CHECKING:
+    from ..c.program import Program
 
 METHODS = {"extra-trees": "Extra trees", "random-forest": "Random forest"}
 
@@ -55,6 +60,15 @@ class Forest(Ensemble):
         yield "rows of several classes reach each split", mixed
         yield "each class in a leaf has a training row that reaches it", seen
         yield "no threshold is a training value", self.hides_values(x)
+
+    def c_form(self, c: Program) -> str:
+        from ..c.ensemble import leaf_sums_form
+
+        body = f"""
+            {leaf_sums_form(c, self)}(x, p);
+            normalise(p, {len(self.present)});
+        """
+        return c.function("forest", "A forest: the mean of the leaves' class shares.", body)
 
 
 def fit_forest(
