@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -5,8 +7,11 @@ from numpy.testing import assert_array_equal
 from pytest import approx
 
 import refimpl as ri
+from refimpl.classifiers.model import holds_rows, nested
+from refimpl.evaluation.methods import LEARNERS
+from refimpl.evaluation.selection import CLASSIFIERS
 
-from ..support import blobs
+from ..support import blobs, refuses
 
 
 def test_fit_best_keeps_the_simplest_of_equals_and_finds_what_needs_more():
@@ -22,10 +27,62 @@ def test_fit_best_keeps_the_simplest_of_equals_and_finds_what_needs_more():
 
 
 def test_fit_best_refits_the_winning_sampler():
-    data = ri.dataset(*blobs((300, 20), 3, 0.9))
-    model = ri.fit_best(data, samplers="random-undersample", classifiers="knn:k=3", rng=0)
+    def needs_equal_classes(data, *, rng):
+        columns = data.encoded * (data.counts.min() == data.counts.max())
+        return ri.fit_knn(replace(data, encoded=columns))
+
+    data = ri.dataset(*blobs((300, 20)))
+    model = ri.fit_best(data, samplers="random-undersample", classifiers=needs_equal_classes, rng=0)
     assert model.sampler == "random-undersample"
-    assert len(model.model.model.model.model.points) == 40
+    assert len(list(nested(model))[-1].points) == 40
+
+
+def test_a_default_search_holds_no_rows_where_a_named_one_does():
+    x = np.random.default_rng(0).normal(size=(300, 2))
+    ring = ri.dataset(x, np.hypot(*x.T) > 1.8)  # made for the SVM's quadratic kernel
+    assert holds_rows(ri.fit_best(ring, classifiers=["svm", *CLASSIFIERS], rng=0))
+    assert not any(holds_rows(LEARNERS[name](ring, rng=0)) for name in CLASSIFIERS)
+    model = ri.fit_best(ring, rng=0)
+    assert model.classifier != "logistic"
+    assert not holds_rows(model)
+    assert ri.verify(model, ring).failed == ()
+
+
+def test_a_large_table_is_spared_the_folds_that_it_does_not_need():
+    sizes = []
+
+    def counted(data, *, rng):
+        sizes.append(len(data))
+        return ri.fit_logistic(data)
+
+    data = ri.dataset(*blobs((9_001, 3_000), 2, 1))
+    model = ri.fit_best(data, classifiers=counted, threshold="sensitivity", value=0.9, rng=0)
+    assert sizes == approx([9_600, 9_600, 12_001], abs=1)
+    assert ri.verify(model, data).failed == ()
+    x, y = blobs((9_000, 3_000), 2, 1, seed=1)
+    assert ri.sensitivity(y, ri.predict(model, x)) == approx(0.9, abs=0.03)
+    assert ri.predict_proba(model, x)[:, 1].mean() == approx(0.25, abs=0.01)
+
+
+def test_a_candidate_that_fails_is_noted_and_the_rest_go_on():
+    def broken(data, *, rng):
+        raise ri.InputError("no luck")
+
+    data = ri.dataset(*blobs())
+    model = ri.fit_best(data, classifiers=[broken, "logistic"], rng=0)
+    assert model.classifier == "logistic"
+    assert "broken could not be fitted: no luck" in model.notes
+    with refuses("no luck"):
+        ri.fit_best(data, classifiers=broken, rng=0)
+    with refuses("at least one"):
+        ri.fit_best(data, classifiers=[], rng=0)
+
+
+def test_an_executor_changes_nothing():
+    data = ri.dataset(*blobs())
+    fit = partial(ri.fit_best, data, classifiers="forest:trees=5", rng=0)
+    with ThreadPoolExecutor(2) as pool:
+        assert_array_equal(*(ri.predict_proba(fit(executor=e), data) for e in (None, pool)))
 
 
 def test_fit_best_repeats_itself_with_a_learner_that_draws():
