@@ -1,4 +1,4 @@
-"""Bounds on squared distances, from matrix products in float32.
+"""Bounds on squared distances in float32, from matrix products.
 
 One product gives |p|^2 + |q|^2 - 2 p.q for a bucket of points and a block of queries. Rounding
 moves that by at most e (|p|^2 + |q|^2), so shrinking the norms by 1 - e makes it a lower bound L on
@@ -22,7 +22,8 @@ from ..records import Array
 FAR = np.float32(1e30)  # stands for an infinite distance
 BEYOND = 1e33  # the distance of points that only fill up the last group
 UNDERFLOW = 1e-35
-WIDEST = 512  # past this many terms, a sum in float32 errs too much to rule anything out
+ROUNDING = 2.0**-18  # relative; covers the few steps in float32 that follow the product
+WIDEST = 512  # terms in a product
 
 
 class Side(NamedTuple):
@@ -68,9 +69,11 @@ class Bounds:
         self.columns, self.gappy = len(categorical), gaps[~categorical]
         self.gaps = int(self.gappy.sum())
         self.terms = len(self.gappy) + 2 + 2 * self.gaps + len(extra[0])
-        self.precision = np.float32 if self.terms <= WIDEST else np.float64
-        self.e = 1.5 * self.terms * float(np.finfo(self.precision).eps) + 12 * 2.0**-23
-        self.other_level = other_level * scale**2 * (1 - self.e)
+        # float32 cannot tell apart rows that are very wide, or that may share a single column.
+        is_coarse = self.terms > WIDEST or (self.gaps > 0 and gaps.all())
+        self.precision = np.float64 if is_coarse else np.float32
+        self.e = (1.5 * self.terms + 12) * float(np.finfo(self.precision).eps)
+        self.other_level = other_level * scale**2
 
     def of(self, batch: Array) -> "Bounds":
         """The same for some of the queries, which are then numbered from 0."""
@@ -108,7 +111,7 @@ class Bounds:
 
     def upper(self, lower: Array, slack: Array) -> Array:
         """Upper bounds, from lower bounds and their queries' slack. They are above 0."""
-        return np.asarray((lower + slack) * (1 + 8 * self.e) + UNDERFLOW)
+        return np.asarray((lower + slack) * (1 + 8 * self.e + ROUNDING) + UNDERFLOW)
 
     def _centre(self, bucket: Array) -> Array:
         """A rough median, which keeps the norms, and with them the error, small."""
@@ -146,7 +149,7 @@ class Bounds:
         norms = squares.sum(axis=0)
         squares *= 1 - self.e
         if len(extra):
-            extra[:] = side.extra[:, rows] * (1 - self.e / 2)
+            extra[:] = side.extra[:, rows]
         if is_query:
             values *= -2
         return terms, norms
@@ -163,11 +166,12 @@ class Bounds:
         p, q = self.points.known[:, bucket], self.queries.known[:, asked]
         shared = self.matmul(p.T.astype(np.float32), q.astype(np.float32))
         shared += self.columns - len(p)
+        lower *= self.columns
         if len(p) == self.columns:
             share_none = shared == 0
-            lower[share_none], shared[share_none] = FAR, self.columns
+            lower += FAR * share_none
+            shared += share_none
         lower /= shared
-        lower *= self.columns
 
 
 def _differing(levels: list[tuple[Array, Array]], codes: Array) -> Array:

@@ -19,7 +19,7 @@ from ..errors import InputError, SettingError, check_choice, check_number
 from ..randomness import Rng
 from ..records import Array
 from .origins import Interpolated
-from .resampled import Counts, Resampled, label_of
+from .resampled import Counts, Resampled, joined, label_of, shortfalls
 from .smote import Task, interpolate
 
 
@@ -80,9 +80,11 @@ def smoterand(
     if learner is not None and probabilities is not None:
         raise SettingError("give learner or probabilities, not both")
     source = partial(leave_one_out, learner) if learner else probabilities
+    if source is None:
+        source = _from_knn(data, joined(rows for rows, _ in shortfalls(data, ratio, counts)))
 
     def plan(task: Task) -> Interpolated:
-        p, correct = _own_probability(task, knn_leave_one_out if source is None else source)
+        p, correct = _own_probability(task, source)
         weight = paper.base_weights(p, correct, ascending, exponent, misclassified)
         if misclassified != "formula" and not correct.any():
             label = label_of(data, task.rows)
@@ -189,6 +191,14 @@ def smoterand_desc(
         scale=scale,
         rng=rng,
     )
+
+
+def _from_knn(data: Dataset, rows: Array) -> Array:
+    """Probabilities for `rows`, and 0 for the rest. One search serves all the classes that grow."""
+    p = np.zeros((len(data), len(data.classes)))
+    if len(rows):
+        p[rows] = knn_leave_one_out(data, rows)
+    return p
 
 
 def _own_probability(task: Task, source: Any) -> tuple[Array, Array]:
