@@ -4,14 +4,16 @@ Categories count as one-hot vectors, and a missing value as its column's mean. C
 more levels are never expanded: they stay codes, which `one_hot` measures.
 """
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from ..algorithms.knn import distances_to_missing, knn, one_hot
+from ..algorithms.knn import TIE, distances_to_missing, knn, one_hot
 from ..algorithms.nearest import Candidates, Distance, euclidean
 from ..data.align import as_trained
 from ..data.dataset import Dataset
@@ -23,6 +25,9 @@ from ..fast.screen import screen
 from ..randomness import Rng
 from ..records import Array, record
 from .model import Check
+
+if TYPE_CHECKING:
+    from ..c.program import Program
 
 
 @record
@@ -78,6 +83,61 @@ class Knn:
         yield (
             "the points and votes are the training rows'",
             same_points and np.allclose(np.array(found), stored),
+        )
+
+    def c_form(self, c: Program) -> str:
+        design, used = c.design(self.schema, self.design)
+        classes, width, coded = (
+            len(self.schema.classes),
+            used.sum(),
+            np.array(self.coded, dtype=int),
+        )
+        body = f"""
+            real z[{c.workspace(width)}] = {{0}}, nearest[{c.workspace(self.k)}];
+            real tied_votes[{classes}] = {{0}}, tied = 0, left = {self.k};
+            {design}(x, z);
+            for (int r = 0; r < {self.k}; r++) nearest[r] = INFINITY;
+            for (int k = 0; k < {classes}; k++) p[k] = 0;
+            /* The first pass finds the k-th distance, and the second counts the votes. */
+            for (int pass = 0; pass < 2; pass++) for (int i = 0; i < {len(self.points)}; i++) {{
+                real squared = 0, kth = nearest[{self.k - 1}];
+                for (int j = 0; j < {width}; j++)
+                    squared += (point[i * {width} + j] - z[j]) * (point[i * {width} + j] - z[j]);
+                for (int j = 0; j < {len(coded)}; j++) {{
+                    int a = level_of(x[coded[j]], levels[j]), b = code[i * {len(coded)} + j];
+                    if (a == b) continue;
+                    squared += a < 0 || b < 0 ? to_missing[start[j] + (a < 0 ? b : a)] : 2;
+                }}
+                if (pass == 0) {{
+                    for (int n = 0; n < rows[i] && squared < nearest[{self.k - 1}]; n++) {{
+                        int r = {self.k - 1};
+                        for (; r > 0 && nearest[r - 1] > squared; r--) nearest[r] = nearest[r - 1];
+                        nearest[r] = squared;
+                    }}
+                }} else if (squared < kth * (1 - tie)) {{
+                    left -= (real)rows[i];
+                    for (int k = 0; k < {classes}; k++) p[k] += votes[i * {classes} + k];
+                }} else if (squared <= kth * (1 + tie)) {{
+                    tied += (real)rows[i];
+                    for (int k = 0; k < {classes}; k++) tied_votes[k] += votes[i * {classes} + k];
+                }}
+            }}
+            for (int k = 0; k < {classes}; k++) p[k] += tied_votes[k] * (left / tied);
+            normalise(p, {classes});
+        """
+        return c.function(
+            "knn",
+            "The k nearest rows vote. Those tied with the k-th share the votes that are left.",
+            body,
+            point=self.points[:, : len(used)][:, used],
+            code=np.nan_to_num(self.points[:, len(used) :], nan=-1).astype(int),
+            coded=coded,
+            levels=c.levels(self.schema)[coded],
+            start=c.starts(self.to_missing),
+            to_missing=np.concatenate([[], *self.to_missing]),
+            rows=self.counts,
+            votes=self.votes,
+            tie=2e-6 if c.single else TIE,
         )
 
 
