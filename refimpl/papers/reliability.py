@@ -79,7 +79,7 @@ def rerun(
 
 def _measured(truth: list[Array], parts: Sequence[Predictions]) -> tuple[float, float]:
     """One run's AUC, averaged over the folds that have one, and its pooled accuracy."""
-    aucs = [auc(y, part.probabilities[:, 1]) for y, part in zip(truth, parts) if np.ptp(y)]
+    aucs = [auc(y, part.ranks[:, 1]) for y, part in zip(truth, parts) if np.ptp(y)]
     right = np.concatenate([y == part.decided for y, part in zip(truth, parts)])
     return sum(aucs) / (len(aucs) or np.nan), float(right.mean())
 
