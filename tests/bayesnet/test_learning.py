@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
@@ -7,7 +9,8 @@ import refimpl as ri
 from refimpl.bayesnet.tables import normalise
 
 from ..oracles.bayesnet import given as conditioned, joint
-from ..support import asia, mixed, refuses
+from ..strategies import datasets, seeds
+from ..support import asia, blobs, mixed, refuses
 
 NAMES = ["age", "dose", "site", "smoker", "class"]
 
@@ -155,3 +158,44 @@ def test_an_expert_keeps_a_level_that_the_training_rows_lack():
     known = ri.knowledge(network=asia(), sample_size=5)
     assert ri.fit_bayes_net(usual).schema.columns[j].levels == ("no",)
     assert ri.fit_bayes_net(usual, knowledge=known).schema.columns[j].levels == ("no", "yes")
+
+
+@given(datasets(), seeds)
+def test_row_order_does_not_matter(data, seed):
+    shuffled = data[np.random.default_rng(seed).permutation(len(data))]
+    first, second = (ri.fit_bayes_net(rows, bins=3) for rows in (data, shuffled))
+    assert first.network.parents == second.network.parents
+    assert_allclose(ri.predict_proba(first, data), ri.predict_proba(second, data))
+
+
+@given(datasets(numbers=False), seeds)
+def test_in_the_tables_a_weight_of_2_is_a_repeated_row(data, seed):
+    times = np.random.default_rng(seed).integers(1, 3, len(data))
+    weighted = replace(data, weights=data.weights * times)
+    repeated = data[np.repeat(np.arange(len(data)), times)]
+    fits = (ri.fit_bayes_net(rows, max_parents=1).network.tables for rows in (weighted, repeated))
+    for first, second in zip(*fits, strict=True):
+        assert_allclose(first, second)
+
+
+def test_a_wide_table_finds_its_arcs_among_few_candidates():
+    rng = np.random.default_rng(0)
+    first, y = rng.integers(0, 2, (300, 200)), np.arange(300) % 2
+    first[:, 7] = y ^ (rng.random(300) < 0.1)
+    x = np.hstack([first, first ^ (rng.random(first.shape) < 0.05)]).astype(float)
+    x[rng.random(x.shape) < 0.05] = np.nan
+    data = ri.dataset(x, y)
+    model = ri.fit_bayes_net(data)
+    assert model.network.parents[201:] == tuple((0, v) for v in range(1, 201))
+    assert len(model.learned.search.tried) < 30 * 400
+    assert ri.auc(y, ri.predict_proba(model, data)[:, 1]) > 0.8
+    assert ri.fit_bayes_net(data, naive=False).network.parents[8][0] == 0
+
+
+def test_log_probabilities_rank_rows_whose_probabilities_saturate():
+    x, y = blobs((30, 30), 1500, 3)
+    model = ri.fit_bayes_net(ri.dataset(x, y), bins=3, max_parents=1)
+    log_p = model.log_probabilities(x)
+    assert set(model.probabilities(x)[y == 1, 1]) == {1}
+    assert np.isfinite(log_p).all() and len(set(log_p[y == 1, 0])) == 30
+    assert_allclose(np.exp(log_p), model.probabilities(x))

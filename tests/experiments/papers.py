@@ -38,8 +38,9 @@ def difficulty(pool):
             yield [name, *(f"{figure:.3f}" for figure in figures)]
 
 
-def on_draw(table, name, seed):
-    return reliability.rerun(table, name, stand_in(name, seed), runs=1, rng=seed)
+def on_draw(table, name, seed, reading="floor"):
+    data = stand_in(name, seed)
+    return reliability.rerun(table, name, data, misclassified=reading, runs=1, rng=seed)
 
 
 def on_regression(table, name, source):
@@ -84,6 +85,11 @@ def claim_rows(pool, run_one, items, tables):
 def draws(pool):
     """Tables 1 to 4, with one run on each of 20 draws of each stand-in."""
     yield from claim_rows(pool, on_draw, range(DRAWS), (1, 2, 3, 4))
+
+
+def draws_by_formula(pool):
+    """The same draws, with misclassified rows weighted by the bare formula."""
+    yield from claim_rows(pool, partial(on_draw, reading="formula"), range(DRAWS), (1, 2, 3, 4))
 
 
 def regressions(pool):

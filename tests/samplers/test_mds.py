@@ -6,7 +6,7 @@ from pytest import approx
 
 import refimpl as ri
 
-from ..strategies import seeds
+from ..strategies import datasets, seeds
 from ..support import asia, blobs, mixed, new_rows, refuses
 
 
@@ -145,3 +145,10 @@ def test_copied_columns_still_go_with_the_modelled_ones():
 
 def test_counts_set_the_sizes():
     assert ri.mds(mixed((60, 20, 9)), counts={2: 30}, rng=0).data.counts.tolist() == [60, 20, 30]
+
+
+@given(datasets(most_classes=2), seeds)
+def test_by_default_numbers_stay_within_the_range_of_their_class(data, seed):
+    rare = data.encoded[data.rows_of(data.counts.argmin())][:, ~data.categorical]
+    new = new_rows(ri.mds(data, rng=seed))[:, ~data.categorical]
+    assert not ((new < np.fmin.reduce(rare)) | (new > np.fmax.reduce(rare))).any()
