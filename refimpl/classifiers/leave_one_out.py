@@ -25,7 +25,8 @@ from .bayes_net import fit_bayes_net
 from .mlp import Training, fit_mlp_stack
 from .model import Learner, Model, held_out_proba, over_all_classes, present_classes
 from .platt import apply_sigmoids, one_against_rest
-from .svm import fit_svm, solver
+from .svm import fit_svm
+from .svm_solver import solver
 
 STACK = 32  # networks trained at once; more would overflow the cache
 

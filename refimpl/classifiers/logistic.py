@@ -43,6 +43,7 @@ class Logistic:
     coefficients: Array  # later present classes x (intercept, design columns)
     ridge: float
     converged: bool
+    whole_columns: tuple[int, ...] = ()  # the numeric columns whose real values were all whole
 
     def logits(self, encoded: Array) -> Array:
         """Rows x later present classes."""
@@ -71,7 +72,7 @@ class Logistic:
         rows = [["column", "for", *(f"{classes[a]} vs {classes[b]}" for a, b in pairs)]]
         for name, change, log_ratios in self._contrasts():
             ratios = np.exp((sign * log_ratios).clip(-700, 700))
-            rows.append([name, change, *map(_odds_ratio, ratios)])
+            rows.append([name, change, *(f"{ratio:#.4g}" for ratio in ratios)])
         intercepts = ", ".join(f"{b:.5g}" for b in sign * self._intercepts() + 0.0)
         yield f"Ridge logistic regression, penalty {self.ridge:g}."
         yield f"Intercept: {intercepts} (log odds with every number 0 and every reference level)."
@@ -91,11 +92,12 @@ class Logistic:
         """Each column's name, a change in it, and what that adds to the logits."""
         design = self.design
         slopes = self.coefficients[:, 1:] * design.factor  # for each unit of the column
-        for column, own in zip(self.schema.columns, design.columns_of_each()):
+        whole = set(self.whole_columns)
+        for j, (column, own) in enumerate(zip(self.schema.columns, design.columns_of_each())):
             if not design.factor[own].any():
                 continue
             if (levels := column.levels) is None:
-                step = _natural_step(1 / design.factor[own[0]], whole=column.whole)
+                step = _natural_step(1 / design.factor[own[0]], whole=j in whole)
                 yield column.name, f"+{step:g}", slopes[:, own[0]] * step
             elif len(own) == 1:
                 yield column.name, f"{levels[1]} vs {levels[0]}", slopes[:, own[0]]
@@ -130,8 +132,13 @@ def _natural_step(spread: float, *, whole: bool) -> float:
     return float(10 ** np.floor(np.log10(spread)))
 
 
-def _odds_ratio(ratio: float) -> str:
-    return f"{ratio:.3f}" if 0.1 <= ratio < 100 else f"{ratio:.3g}"
+def _whole_columns(data: Dataset) -> tuple[int, ...]:
+    def is_whole(values: Array) -> Array:
+        return ~(values > np.floor(values))  # as a missing value is
+
+    candidates = np.flatnonzero(~data.categorical & is_whole(data.encoded[data.real.argmax()]))
+    values = data.encoded.T[candidates]
+    return tuple(candidates[is_whole(values).all(axis=1, where=data.real)].tolist())
 
 
 def fit_logistic(data: Dataset, *, ridge: float = 1.0, rng: Rng = None) -> Logistic:
@@ -155,7 +162,8 @@ def fit_logistic(data: Dataset, *, ridge: float = 1.0, rng: Rng = None) -> Logis
     solve, coefficients = solver(design, data, ridge)
     theta, converged = solve(data.weights)
     present = np.flatnonzero(data.counts)
-    return Logistic(data.schema, design, present, coefficients(theta), float(ridge), converged)
+    fitted = coefficients(theta), float(ridge), converged
+    return Logistic(data.schema, design, present, *fitted, _whole_columns(data))
 
 
 def solver(

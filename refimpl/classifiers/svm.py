@@ -6,14 +6,12 @@ Probabilities are Platt's sigmoid of the margin, fitted on the training margins 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache, partial
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from ..algorithms.one_hot import Matrix, OneHot, dense
-from ..algorithms.smo import Solution, smo
 from ..data.align import as_trained
 from ..data.dataset import Dataset
 from ..data.design import Design, fit_design
@@ -27,17 +25,11 @@ from .certificates import design_matrix, design_slabs
 from .kernels import Kernel
 from .model import Check, over_all_classes, present_classes
 from .platt import apply_sigmoids, fit_platt, one_against_rest
-from .smo import step_limit
 
 if TYPE_CHECKING:
     from ..c.program import Program
 
 MAX_DEGREE = 10
-FEW_FEATURES = 300  # up to here, the start's Newton steps are cheaper than SMO's
-MOST_FEATURES = 700  # past this, they cost more than the steps that they save
-TRIAL_STEPS = 3  # for each feature: in between, SMO first gets a small part of the start's cost
-
-Solver = Callable[[Array, Array, Array | None], Solution]
 
 
 @record
@@ -213,7 +205,10 @@ def fit_svm(
     >>> model.support.tolist(), ri.margins(model, [[1], [3]]).round(2).tolist()
     ([1, 2], [-1.0, 1.0])
     """
+    from .svm_solver import solver  # scoring does without it
+
     check_number("c", c)
+    check_number("tolerance", tolerance)
     check_count("memory", memory)
     data = as_trained(data)
     design = fit_design(data)
@@ -259,48 +254,3 @@ def _kernel(name: str, degree: int, gamma: float, coef0: float) -> Kernel:
     if name == "linear":
         return Kernel(1, 1.0, 0.0)
     return Kernel(int(degree) if name == "polynomial" else 0, float(gamma), float(coef0))
-
-
-def solver(
-    kernel: Kernel, z: Matrix, tolerance: float, *, fast_start: bool = True, memory: int = MEMORY
-) -> Solver:
-    """`solve(signs, bounds, multipliers of a similar problem or None)` for these rows."""
-    from ..fast.svm_start import OFFSET_SCALE, newton_start  # scoring does without it
-
-    check_number("tolerance", tolerance)
-    against_all, size = kernel.against(z), kernel.feature_count(z.shape[1])
-    can_start = fast_start and size <= min(MOST_FEATURES, 4 * memory / (8 * len(z)))
-
-    cached_rows = max(2, memory // (8 * len(z) + 256) // 2)  # SMO keeps as many of its own
-
-    @lru_cache(cached_rows)
-    def row(i: int) -> Array:
-        return against_all(dense(z[i : i + 1]))[:, 0]
-
-    @cache
-    def features() -> Array:
-        result = kernel.features(dense(z))
-        result[0] = OFFSET_SCALE
-        return result
-
-    run = partial(
-        smo,
-        row,
-        kernel.diagonal(z),
-        tolerance=tolerance,
-        max_steps=step_limit(len(z)),
-        cached_rows=cached_rows,
-    )
-
-    def solve(signs: Array, bounds: Array, near: Array | None) -> Solution:
-        if not can_start:
-            return run(signs, bounds)
-        if near is None and size > FEW_FEATURES:
-            # SMO's steps grow with the smaller class and its bounds, and are few if it stands apart.
-            if np.bincount(signs > 0, np.maximum(bounds, 1), 2).min() < size / 2:
-                return run(signs, bounds)
-            if (trial := run(signs, bounds, max_steps=TRIAL_STEPS * int(size))).converged:
-                return trial
-        return run(signs, bounds, start=newton_start(features(), signs, bounds, tolerance, near))
-
-    return solve

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -7,11 +6,14 @@ from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose
 
 import refimpl as ri
-from refimpl.classifiers import c45_grow
+from refimpl.algorithms.c45 import breadth_first, divide, grow
+from refimpl.algorithms.c45_prune import estimated_errors
+from refimpl.algorithms.c45_split import Table, score_tests
+from refimpl.fast import c45_search
 
 from ..oracles import c45 as oracle
 from ..peers import HAS_WEKA, WEKA_SETS, j48_predictions
-from ..strategies import seeds
+from ..strategies import datasets, seeds
 from ..support import WEKA_EXAMPLES, column, mixed, shared
 
 
@@ -46,11 +48,47 @@ def test_equals_the_row_by_row_oracle(seed, counts, gaps, least, confidence, rai
     assert_allclose(model.probabilities(queries), expected, atol=1e-12)
 
 
+def as_table(data):
+    levels = np.array([len(column.levels or ()) for column in data.schema.columns])
+    return Table(data.encoded, data.class_index, levels, len(data.classes))
+
+
+@given(datasets(), seeds, st.sampled_from([0.5, 2]))
+def test_the_batched_search_equals_the_plain_one(data, seed, least):
+    table, rng = as_table(data), np.random.default_rng(seed)
+    picks = [rng.permutation(len(data))[:size] for size in (len(data), 9, 1)]
+    nodes = [(rows, data.weights[rows] * rng.choice([1, 1 / 3], len(rows))) for rows in picks]
+    plain, batched = (
+        s(table, nodes, least) for s in (score_tests, c45_search.batched_search(table))
+    )
+    has_test = ~np.isnan(plain[0])
+    assert_allclose(batched[0], plain[0], atol=1e-9)
+    assert_allclose(batched[1][has_test], plain[1][has_test], atol=1e-9)
+    assert_allclose(batched[2][has_test], plain[2][has_test], rtol=0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_plain_search_grows_the_same_tree(seed):
+    data = mixed((150, 100, 50), seed)
+    nodes = list(breadth_first(grow(as_table(data), data.weights, least=2)))
+    assert len(nodes) > 20
+    assert_allclose([node.counts for node in nodes], ri.fit_c45(data, pruned=False).counts)
+
+
+@given(datasets())
+def test_each_split_shares_out_all_its_weight_and_pruning_adds_no_node(data):
+    grown, pruned = (ri.fit_c45(data, min_rows=1, pruned=on) for on in (False, True))
+    assert len(pruned.column) <= len(grown.column)
+    for tree in (grown, pruned):
+        assert_allclose(tree.counts[tree.column < 0].sum(axis=0), data.totals)
+        assert ri.verify(tree, data)
+
+
 @pytest.mark.parametrize("batch", [1, 60])
 def test_the_tree_is_the_same_however_nodes_are_batched(monkeypatch, batch):
     data = mixed((300, 200, 100), 0, 0.1)
     whole = ri.fit_c45(data, pruned=False)
-    monkeypatch.setattr(c45_grow, "BATCH", batch)
+    monkeypatch.setattr(c45_search, "BATCH", batch)
     assert len(whole.column) > 50
     assert as_tuples(ri.fit_c45(data, pruned=False)) == as_tuples(whole)
 
@@ -97,8 +135,8 @@ def test_midpoints_are_an_option():
 
 @given(st.floats(0.01, 50), st.floats(0, 1), st.sampled_from([0.05, 0.25]))
 def test_the_pessimistic_estimate(n, share, confidence):
-    added = c45_grow.added_errors(n, n * share, confidence, NormalDist().inv_cdf(1 - confidence))
-    assert added + n * share == pytest.approx(oracle.upper_limit(n, n * share, confidence))
+    found = estimated_errors(n, n * share, confidence)
+    assert found == pytest.approx(oracle.upper_limit(n, n * share, confidence))
 
 
 def test_a_numeric_branch_needs_at_most_25_rows():
@@ -110,7 +148,7 @@ def test_a_numeric_branch_needs_at_most_25_rows():
 def test_depth_is_limited_and_a_column_may_be_tested_twice(monkeypatch):
     data = ri.dataset(column(range(60)), np.arange(60) // 20 == 1)
     assert str(ri.fit_c45(data)).splitlines()[1:3] == ["x1 > 19", "|   x1 <= 39: True (20)"]
-    monkeypatch.setattr(c45_grow, "MAX_DEPTH", 1)
+    monkeypatch.setattr("refimpl.algorithms.c45.MAX_DEPTH", 1)
     assert len(ri.fit_c45(data).column) == 1
 
 
@@ -124,9 +162,8 @@ def test_a_column_with_very_many_levels_sets_no_average_gain_unless_it_is_alone(
 
 
 def test_rows_that_all_lack_the_tested_value_are_shared_equally():
-    data = ri.dataset(column([np.nan, np.nan, 7]), [0, 1, 1])
-    node = c45_grow.Node(np.arange(2), np.array([1.0, 3.0]), (1, 3), column=0, threshold=5)
-    assert [child.counts for child in c45_grow._divide(node, data)] == [(0.5, 1.5)] * 2
+    parts = divide(np.full(2, np.nan), np.array([1.0, 3.0]), threshold=5, levels=0)
+    assert [weights.tolist() for _, weights in parts] == [[0.5, 1.5]] * 2
 
 
 def test_a_threshold_may_be_another_branchs_value_and_is_never_minus_zero():
@@ -136,6 +173,5 @@ def test_a_threshold_may_be_another_branchs_value_and_is_never_minus_zero():
 
 
 def test_a_row_at_the_threshold_takes_the_first_branch_alone():
-    data = ri.dataset(column([3, 5, 7]), [0, 0, 1])
-    node = c45_grow.Node(np.arange(3), np.ones(3), (2, 1), column=0, threshold=5)
-    assert [child.counts for child in c45_grow._divide(node, data)] == [(2, 0), (0, 1)]
+    parts = divide(np.array([3.0, 5, 7]), np.ones(3), threshold=5, levels=0)
+    assert [at.tolist() for at, _ in parts] == [[0, 1], [2]]

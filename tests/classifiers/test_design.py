@@ -32,10 +32,13 @@ def test_preparation_is_learned_from_real_rows_only():
     assert_equal(vars(fit_design(no_real_minority)), vars(fit_design(data)))
 
 
-def test_too_many_indicator_columns_are_refused():
-    x = np.tile(np.arange(1000)[:, None], 21)
+def test_too_many_indicator_columns_are_refused_only_as_an_array():
+    x = np.random.default_rng(0).permuted(np.tile(np.arange(2000) % 1000, (21, 1)), axis=1).T
+    data = ri.dataset(x, np.arange(2000) % 2, categorical=range(21), groups=False)
+    design = fit_design(data)
+    assert design.compact(data.encoded).shape == (2000, 21_000)
     with refuses("with one column for each level, the table has 21,000 columns"):
-        ri.fit_knn(ri.dataset(x, np.arange(1000) % 2, categorical=range(21)))
+        design(data.encoded)
 
 
 def test_a_constant_level_has_no_factor():

@@ -8,12 +8,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 import refimpl as ri
-from refimpl.classifiers import knn, logistic, mlp, naive_bayes, svm
-from refimpl.classifiers.backprop import Training
+from refimpl.classifiers import logistic, mlp, naive_bayes, svm
 from refimpl.data.design import fit_design
 from refimpl.randomness import root_seed, stream
 
-from ..support import mixed, refuses
+from ..support import blobs, mixed, refuses
 
 ROWS = [7, 0, 3, 3, 40, 22, 41, 13, 29]
 
@@ -47,21 +46,22 @@ def test_refits_leave_out_the_whole_group(data):
     with refuses("copies or synthetic"):
         ri.leave_one_out(spy, ri.random_oversample(data, rng=0).data, [0])
     with refuses("at least two rows"):
-        ri.knn_leave_one_out(data[:1])
+        ri.logistic_leave_one_out(data[:1])
 
 
-@pytest.mark.parametrize(
-    ("module", "learner", "shortcut", "settings"),
-    [
-        (knn, ri.fit_knn, ri.knn_leave_one_out, {"k": 3}),
-        (knn, ri.fit_knn, ri.knn_leave_one_out, {"k": 99}),
-        (logistic, ri.fit_logistic, ri.logistic_leave_one_out, {"ridge": 2}),
-    ],
-)
-def test_knn_and_logistic(monkeypatch, data, module, learner, shortcut, settings):
-    found = shortcut(data, ROWS, **settings)
-    fix_design(monkeypatch, module, data)
-    assert_allclose(found, ri.leave_one_out(partial(learner, **settings), data, ROWS), atol=1e-6)
+def test_logistic(monkeypatch, data):
+    found = ri.logistic_leave_one_out(data, ROWS, ridge=2)
+    fix_design(monkeypatch, logistic, data)
+    assert_allclose(
+        found, ri.leave_one_out(partial(ri.fit_logistic, ridge=2), data, ROWS), atol=1e-6
+    )
+
+
+def test_logistic_on_a_wide_table(monkeypatch):
+    data = ri.dataset(*blobs((30, 12), 200, 0.2))
+    found = ri.logistic_leave_one_out(data, ROWS)
+    fix_design(monkeypatch, logistic, data)
+    assert_allclose(found, ri.leave_one_out(ri.fit_logistic, data, ROWS), atol=1e-5)
 
 
 def test_naive_bayes(monkeypatch, data):
@@ -101,12 +101,9 @@ def test_mlp(monkeypatch, data):
     """On full batches, and from the same first parameters, a zero weight is an absent row."""
     settings = {"batch": 99, "epochs": 15, "hidden": 3}
     found = ri.mlp_leave_one_out(data, rng=0, **settings)[ROWS]
-    first = mlp.fit_mlp_stack(
-        [data], data.weights[None], stream(root_seed(0)), Training(3, 1, 99, 1e-12)
-    )[0]
-    start = np.concatenate([first.first.ravel(), first.second.ravel(), first.bias]).astype("f4")
+    start = mlp.initial(7, 3, np.eye(len(data.classes))[data.class_index, 1:], stream(root_seed(0)))
     fix_design(monkeypatch, mlp, data)
-    monkeypatch.setattr("refimpl.classifiers.backprop._initial", lambda *_: start)
+    monkeypatch.setattr(mlp, "initial", lambda *_: start)
     assert_allclose(found, ri.leave_one_out(partial(ri.fit_mlp, **settings), data, ROWS), atol=1e-4)
 
 

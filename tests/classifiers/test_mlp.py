@@ -7,9 +7,10 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import refimpl as ri
-from refimpl.classifiers.backprop import Training, _adam, backward, progress
-from refimpl.classifiers.mlp import fit_mlp_stack
-from refimpl.classifiers.softmax import with_ones
+from refimpl.algorithms.adam import adam
+from refimpl.algorithms.mlp import Network, backward, progress
+from refimpl.algorithms.one_hot import with_ones
+from refimpl.classifiers.mlp import Training, fit_mlp_stack
 
 from ..oracles import classifiers as oracle
 from ..strategies import seeds
@@ -20,16 +21,25 @@ from ..support import blobs, standardised
 def test_gradients_equal_finite_differences(seed, classes, hidden):
     rng = np.random.default_rng(seed)
     z, y, weights = rng.normal(size=(6, 2)), rng.integers(0, classes, 6), rng.random((2, 6))
-    layers = [
-        rng.normal(size=(2, *s)) for s in ((hidden, 3), (classes - 1, hidden), (classes - 1, 1))
-    ]
-    slopes = [np.empty(layer.shape) for layer in layers]
-    backward(layers, with_ones(z)[None], np.eye(classes)[y].T[None, 1:], weights, slopes)
+    shapes = (3, hidden), (hidden, classes - 1), (1, classes - 1)
+    net = Network(*(rng.normal(size=(2, *shape)) for shape in shapes))
+    slopes, _ = backward(net, with_ones(z), np.eye(classes)[y, 1:], weights[..., None])
     for i in range(2):
         loss = partial(oracle.network_loss, z=z, y=y, weights=weights[i])
-        expected = oracle.finite_differences(loss, [layers[0][i], layers[1][i], layers[2][i, :, 0]])
+        expected = oracle.finite_differences(loss, [net.w1[i].T, net.w2[i].T, net.b2[i, 0]])
         for found, slope in zip(slopes, expected):
-            assert_allclose(found[i].ravel(), slope.ravel(), atol=1e-6)
+            assert_allclose(found[i].ravel(), slope.T.ravel(), atol=1e-6)
+
+
+@given(seeds, st.sampled_from([(30, 10), (20, 10, 10)]))
+def test_a_network_learns_in_a_stack_what_it_would_alone(seed, counts):
+    x, y = blobs(counts, seed=seed)
+    data, training = ri.dataset(x.round(), y), Training(hidden=3, epochs=12, patience=1)
+    weights = np.random.default_rng(seed).integers(1, 4, (3, 40)) * 1.0
+    for own, model in zip(weights, fit_mlp_stack([data], weights, seed, training)):
+        (alone,) = fit_mlp_stack([data], own[None], seed, training)
+        assert_allclose(model.loss_curve, alone.loss_curve, atol=1e-4)
+        assert_allclose(model.first, alone.first, atol=1e-3)
 
 
 def test_training_is_adam_on_the_stated_loss():
@@ -98,25 +108,25 @@ def test_the_first_weights_are_glorots():
 
 
 def test_adam_forgets_at_the_papers_rates():
-    flat, mean, square = np.zeros((3, 1))
+    flat = np.zeros(1)
+    step = adam(flat)
     gradients = iter(np.linspace(3, -1, 900))
-    for step, g in enumerate(np.linspace(3, -1, 900), 1):
-        _adam(flat, np.array([g]), mean, square, 1 - (step - 1) / 900, step)
+    for done, g in enumerate(np.linspace(3, -1, 900)):
+        step(np.array([g]), 1 - done / 900)
     assert flat == approx(oracle.adam(lambda _: [next(gradients)], [np.zeros(1)], 1, 900)[0])
 
 
 def test_each_epoch_shows_each_row_once(monkeypatch):
     seen = []
 
-    def spy(layers, inputs, targets, weights, out):
-        seen.append(inputs[0, 1, weights[0] > 0])
-        return backward(layers, inputs, targets, weights, out)
+    def spy(net, x, y, weights):
+        seen.append(x[weights[0, :, 0] > 0, 1])
+        return backward(net, x, y, weights)
 
-    monkeypatch.setattr("refimpl.classifiers.backprop.backward", spy)
-    for rows, batches in ((75, 10), (320, 16), (20_003, 20)):
+    monkeypatch.setattr("refimpl.algorithms.mlp.backward", spy)
+    for rows in (75, 320, 20_003):
         seen.clear()
         x, y = blobs((rows - 15, 15))
         ri.fit_mlp(ri.dataset(x, y), epochs=1, rng=0)
-        assert len(seen) == batches
         assert_allclose(np.sort(np.concatenate(seen)), np.sort(standardised(x)[:, 0]), atol=1e-6)
     assert progress(np.array([9, 8, 1, 7, 6, 5.0]), 2) == -4

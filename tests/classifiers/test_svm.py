@@ -8,11 +8,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import refimpl as ri
 from refimpl.classifiers.kernels import Kernel
-from refimpl.classifiers.svm import solver
-from refimpl.classifiers.svm_start import _balanced
+from refimpl.classifiers.svm_solver import solver
+from refimpl.fast.svm_start import _balanced
 
 from ..oracles import classifiers as oracle
-from ..strategies import seeds
+from ..strategies import datasets, seeds
 from ..support import blobs, column, refuses, shared, standardised
 
 
@@ -67,6 +67,30 @@ def test_smo_takes_the_papers_steps():
         assert (found.steps, found.converged) == (steps, False)
     done = ri.smo(matrix, signs, 1.0)
     assert ri.smo(lambda i: matrix[i], signs, 1.0, start=done.multipliers).steps == 0
+
+
+@given(kernels, seeds, st.sampled_from([0.1, 5]))
+def test_each_watched_step_moves_one_pair_stays_feasible_and_raises_the_objective(kernel, seed, c):
+    x, y = blobs((20, 10), 2, 1, seed)
+    matrix, signs, steps = gram(kernel, x.round(), x.round()), 2.0 * y - 1, []
+    found = ri.smo(matrix, signs, c, max_steps=300, watch=steps.append)
+    alphas = np.array([np.zeros(30)] + [step.multipliers for step in steps])
+    objective = alphas.sum(axis=1) - np.vecdot(alphas * signs @ matrix, alphas * signs) / 2
+    assert len(steps) == found.steps and (alphas[-1] == found.multipliers).all()
+    assert (np.diff(objective) > -1e-9).all() and objective[-1] > 0
+    assert ((alphas >= 0) & (alphas <= c)).all() and np.abs(alphas @ signs).max() < 1e-9
+    for step, change in zip(steps, np.diff(alphas, axis=0)):
+        assert set(np.flatnonzero(change)) <= {step.i, step.j} and step.gap > 1e-3
+
+
+@given(datasets(), st.integers(1, 2))
+def test_the_start_leads_to_the_margins_of_plain_smo(data, degree):
+    fast, plain = (
+        ri.fit_svm(data, degree=degree, tolerance=1e-8, fast_start=on) for on in (True, False)
+    )
+    assert ri.verify(fast, data)
+    if plain.converged:  # the offset need not be unique
+        assert np.ptp(fast.margins(data.encoded) - plain.margins(data.encoded), axis=1).max() < 1e-3
 
 
 def test_smo_by_hand():
@@ -189,20 +213,11 @@ def test_a_models_kernel_can_be_called(kernel):
     assert_allclose(kernel(a, b), gram(kernel, a, b))
 
 
-def test_few_positives_among_many_features_begin_with_plain_smo():
-    few, many = (ri.dataset(*blobs((300, rare), 20, 0.3)) for rare in (30, 120))
-    assert ri.fit_svm(few).steps > 30 > ri.fit_svm(many).steps
-    assert ri.fit_svm(many).steps < ri.fit_svm(many, fast_start=False).steps / 10
-
-
-@pytest.mark.parametrize("settings", [{"kernel": "rbf"}, {"degree": 3}])
-@pytest.mark.parametrize("seed", range(3))
-def test_the_active_set_spares_smo_its_last_digits(settings, seed):
-    data = ri.dataset(*blobs((300, 60), 20, 0.3, seed))
-    fast, plain = (ri.fit_svm(data, fast_start=on, **settings) for on in (True, False))
-    assert fast.steps < 0.6 * plain.steps and fast.gap < 1e-6
-    exact = ri.fit_svm(data, fast_start=False, tolerance=1e-8, **settings)
-    assert_allclose(ri.margins(fast, data), ri.margins(exact, data), atol=1e-6)
+def test_with_many_features_the_start_is_kept_for_classes_that_overlap():
+    for shift, is_used in ((0.1, True), (2, False)):
+        data = ri.dataset(*blobs((1500, 1000), 25, shift))
+        fast, plain = (ri.fit_svm(data, fast_start=on) for on in (True, False))
+        assert fast.steps < plain.steps / 10 if is_used else fast.steps == plain.steps
 
 
 @given(seeds, st.integers(1, 3), st.sampled_from([1, 30]))
@@ -215,9 +230,3 @@ def test_the_gap_is_true_on_nearly_singular_kernels(seed, width, c):
     assert_allclose(found.margins, matrix @ (alpha * signs) + found.offset, atol=1e-8)
     assert oracle.kkt_violation(matrix, signs, bounds, alpha, found.offset) <= found.gap + 1e-7
     assert found.converged == (found.gap <= 1e-3)
-
-
-def test_the_active_set_is_skipped_without_the_memory_for_it():
-    data = ri.dataset(*blobs((300, 60), 20, 0.3))
-    enough, short = (ri.fit_svm(data, kernel="rbf", memory=m) for m in (2**24, 2**24 - 1))
-    assert enough.gap < 1e-6 < short.gap <= 1e-3

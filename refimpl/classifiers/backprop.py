@@ -1,3 +1,0 @@
-"""Moved to mlp.py."""
-
-from .mlp import Training as Training
