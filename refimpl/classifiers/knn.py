@@ -51,17 +51,19 @@ class Knn:
         queries = as_points(encoded, self.design, self.coded)
         first, copy_of = distinct_rows(queries)
         points = np.ascontiguousarray(self.points)
-        return knn(points, self.counts, self.votes, queries[first], self.k, *self.metric())[copy_of]
+        # BLAS takes 32 MB on its first call, which a small device that scores a few rows may lack.
+        metric = self.metric(blas=len(first) > 128 or len(first) * points.size > 2**25)
+        return knn(points, self.counts, self.votes, queries[first], self.k, *metric)[copy_of]
 
-    def metric(self) -> tuple[Distance, Candidates]:
+    def metric(self, blas: bool = True) -> tuple[Distance, Candidates]:
         """The distance between points, and the screen for it."""
         if not self.coded:
-            return euclidean, screen
+            return euclidean, partial(screen, blas=blas)
         table = np.zeros((len(self.coded), max(map(len, self.to_missing))))
         for row, levels in zip(table, self.to_missing):
             row[: len(levels)] = levels
         is_code = np.arange(self.points.shape[1]) >= len(self.design.source)
-        candidates = partial(screen, categorical=is_code, to_missing=table)
+        candidates = partial(screen, categorical=is_code, to_missing=table, blas=blas)
         return partial(one_hot, to_missing=table), candidates
 
     def describe(self) -> Iterator[str]:

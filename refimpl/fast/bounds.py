@@ -39,7 +39,12 @@ class Bounds:
     """Points and queries, prepared for bounding `mixed`, or `one_hot` if given `to_missing`."""
 
     def __init__(
-        self, points: Array, queries: Array, categorical: Array, to_missing: Array | None
+        self,
+        points: Array,
+        queries: Array,
+        categorical: Array,
+        to_missing: Array | None,
+        blas: bool,
     ) -> None:
         sides = (points,) if queries is points else (points, queries)
         gaps = np.any([_gaps(rows) for rows in sides], axis=0)
@@ -63,9 +68,7 @@ class Bounds:
             Side(numbers[i], codes[i], known[i], extra[i]) for i in (0, -1)
         )
 
-        # BLAS takes 32 MB on its first call, which a small device that scores a few rows may lack.
-        is_small = len(queries) <= 128 and len(queries) * points.size <= 2**25
-        self.matmul = partial(np.einsum, "...ij,jk->...ik") if is_small else np.matmul
+        self.matmul = np.matmul if blas else partial(np.einsum, "...ij,jk->...ik")
         self.columns, self.gappy = len(categorical), gaps[~categorical]
         self.gaps = int(self.gappy.sum())
         self.terms = len(self.gappy) + 2 + 2 * self.gaps + len(extra[0])

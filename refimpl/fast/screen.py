@@ -35,13 +35,14 @@ def screen(
     categorical: Array | None = None,
     to_missing: Array | None = None,
     memory: int = MEMORY,
+    blas: bool = True,
 ) -> Shortlists:
     """Shortlists for `euclidean`; given `categorical` for `mixed`; given both for `one_hot`."""
     if len(queries) == 0:
         return
     k, width = min(k, len(points)), points.shape[1]
     categorical = np.zeros(width, dtype=bool) if categorical is None else categorical
-    bounds = Bounds(points, queries, categorical, to_missing)
+    bounds = Bounds(points, queries, categorical, to_missing, blas)
     # A missing value has no place in a tree; the other columns still bound the distance.
     size = _bucket_size(width, len(queries), k, memory)
     axes = np.flatnonzero(~bounds.gappy)[: MOST_AXES if len(points) > size else 0]

@@ -8,7 +8,7 @@ negative, and values are missing as often as in the class.
 import numpy as np
 
 from ..algorithms.smote import in_turn
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, take_rows
 from ..data.dummies import one_hot_blocks
 from ..randomness import Rng, generator
 from ..records import Array, record
@@ -26,9 +26,9 @@ class Generated:
 
     def rows(self, data: Dataset) -> Array:
         x, classes = data.encoded, data.class_index[self.base]
-        mean, sd = class_moments(data)
+        mean, sd = class_moments(data, self.base)
         donated = np.take_along_axis(x.T, self.donors, axis=1).T
-        drawn = mean[classes] + sd[classes] * self.deviates.T
+        drawn = take_rows(mean, classes) + take_rows(sd, classes) * self.deviates.T
         drawn = drawn.clip(np.fmin.reduce(x), np.fmax.reduce(x))
         return np.where(data.categorical | np.isnan(donated), donated, drawn)
 

@@ -65,10 +65,10 @@ class Interpolated:
         return out
 
 
-def class_moments(data: Dataset) -> tuple[Array, Array]:
-    """The mean and the standard deviation of the known values, each classes x columns."""
+def class_moments(data: Dataset, base: Array) -> tuple[Array, Array]:
+    """The means and standard deviations (classes x columns) of the classes that `base` is from."""
     mean, factor = np.zeros((2, len(data.classes), len(data.names)))
-    for c in np.flatnonzero(data.counts).tolist():
+    for c in np.flatnonzero(np.bincount(data.class_index[base])).tolist():
         mean[c], factor[c] = fit_scaling(take_rows(data.encoded, data.rows_of(c)))
     return mean, np.divide(1, factor, out=np.zeros_like(factor), where=factor > 0)
 

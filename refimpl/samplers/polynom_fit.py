@@ -23,7 +23,7 @@ class Centred:
 
     def rows(self, data: Dataset) -> Array:
         start, classes = take_rows(data.encoded, self.base), data.class_index[self.base]
-        new = between(start, take_rows(class_moments(data)[0], classes), self.gap)
+        new = between(start, take_rows(class_moments(data, self.base)[0], classes), self.gap)
         return np.where(data.categorical, start, new)
 
 

@@ -28,16 +28,13 @@ class Smoothed:
     shrinkage: float
 
     def rows(self, data: Dataset) -> Array:
-        bandwidth = self.shrinkage * silverman(data)
-        noise = take_rows(bandwidth, data.class_index[self.base]) * self.deviates.T
-        return np.asarray(take_rows(data.encoded, self.base) + noise)
-
-
-def silverman(data: Dataset) -> Array:
-    """The bandwidths, classes x columns. A category's is 0."""
-    n, d = np.maximum(data.counts, 1)[:, None], np.count_nonzero(~data.categorical)
-    sd = np.where(data.categorical, 0, class_moments(data)[1])
-    return np.asarray(sd * (4 / ((d + 2.0) * n)) ** (1 / (d + 4)))
+        n, d = np.maximum(data.counts, 1.0)[:, None], np.count_nonzero(~data.categorical)
+        sd = np.where(data.categorical, 0, class_moments(data, self.base)[1])
+        bandwidth = self.shrinkage * sd * (4 / ((d + 2) * n)) ** (1 / (d + 4))  # classes x columns
+        new = take_rows(bandwidth, data.class_index[self.base])
+        new *= self.deviates.T
+        new += take_rows(data.encoded, self.base)
+        return new
 
 
 def rose(
@@ -63,5 +60,6 @@ def rose(
     check_number("shrinkage", shrinkage, most=100, zero=True)
     wanted, draw = shortfalls(data, ratio, counts), generator(rng)
     base = joined(draw.choice(rows, count) for rows, count in wanted)
+    base.sort()  # a large table is read far quicker in order
     deviates = draw.standard_normal((len(data.names), len(base)))
     return build(data, Smoothed(base, deviates, float(shrinkage)))
