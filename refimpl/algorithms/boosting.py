@@ -57,7 +57,7 @@ def boosting(
         p = sigmoid(scores) if len(totals) == 2 else softmax(scores.T).T
         g, h = weight * (p - target), weight * p * (1 - p)
         penalty = ridge * np.sqrt(h.sum(axis=1)) + 1e-100
-        rows, chance = draw_rows(g, h, draws, rng)
+        rows, chance = draw_rows(g, draws, rng)
         drawn = g.take(rows, axis=1) / chance, h.take(rows, axis=1) / chance
         features = rng.permutation(len(codes))[:tries]
         levels, leaf = grow(codes, features, rows, *drawn, penalty, depth, bins, rng)
@@ -68,9 +68,7 @@ def boosting(
     return start, assemble(grown)
 
 
-def draw_rows(
-    g: Array, h: Array, draws: float | None, rng: np.random.Generator
-) -> tuple[Array, Array]:
+def draw_rows(g: Array, draws: float | None, rng: np.random.Generator) -> tuple[Array, Array]:
     """Rows drawn in proportion to their gradient (Ibragimov and Gusev 2019), and their chances.
 
     Divided by its chance, a drawn row stands for those that were not. Rows that are already

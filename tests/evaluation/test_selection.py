@@ -61,7 +61,7 @@ def test_a_large_table_is_spared_the_folds_that_it_does_not_need():
     assert ri.verify(model, data).failed == ()
     x, y = blobs((9_000, 3_000), 2, 1, seed=1)
     assert ri.sensitivity(y, ri.predict(model, x)) == approx(0.9, abs=0.03)
-    assert ri.predict_proba(model, x)[:, 1].mean() == approx(0.25, abs=0.01)
+    assert ri.predict_proba(model, x)[:, 1].mean() == approx(0.25, abs=0.02)  # the SE is 0.005
 
 
 def test_a_candidate_that_fails_is_noted_and_the_rest_go_on():
