@@ -30,6 +30,7 @@ class Program:
 
     def __init__(self, single: bool) -> None:
         self.single = single
+        self.tolerance = 1e-4 if single else 1e-9  # on a probability
         self.tables: dict[tuple[str, bytes], tuple[str, Array]] = {}
         self.functions: dict[tuple[Any, ...], tuple[str, str]] = {}
         self.stems: Counter[str] = Counter()
@@ -187,6 +188,14 @@ class Program:
         """Refuse a table of so many numbers, if it would take the program past its limit."""
         if self.numbers + count > MAX_NUMBERS:
             raise InputError(f"the model's C tables would pass {MAX_NUMBERS:,} numbers")
+
+    def check_rounding(self, size: float) -> None:
+        """Refuse single precision for log odds that are left when terms of this size cancel."""
+        if self.single and size * np.finfo(np.float32).eps / 2 > self.tolerance:
+            raise InputError(
+                f"single precision cannot keep this model's probabilities within "
+                f"{self.tolerance:g}, as its terms nearly cancel; use double precision"
+            )
 
     def _name(self, stem: str) -> str:
         self.stems[stem] += 1

@@ -8,14 +8,13 @@ import numpy as np
 from ..c.program import Program
 from ..c.text import initialiser, number, string
 from ..classifiers.model import Model, check_model, decide, decision_weights, holds_rows
-from ..data.align import spelling
 from ..data.schema import Column, Schema
+from ..data.values import spelling
 from ..errors import InputError
 from ..records import Array
 from ..version import __version__
 from .saved import HOLDS_ROWS, warn_of_rows
 
-TOLERANCE = {"double": 1e-9, "float": 1e-4}
 TEST_ROWS = 12
 FINEST = 1e-3  # the share of a column's range that single precision must resolve
 
@@ -50,7 +49,7 @@ def to_c(model: Model, *, name: str = "model", single: bool = False) -> str:
         _names(model.schema, name),
         c.source(),
         _entry_points(c, model, name, real, whole),
-        _self_test(c, model, name, real),
+        _self_test(c, model, name),
     )
     warn_of_rows(model)
     return "\n\n".join(parts) + "\n"
@@ -160,8 +159,8 @@ int {name}_predict(const {real} *x)
 }}"""
 
 
-def _self_test(c: Program, model: Model, name: str, real: str) -> str:
-    rows, tolerance, macro = _synthetic_rows(model.schema), TOLERANCE[real], name.upper()
+def _self_test(c: Program, model: Model, name: str) -> str:
+    rows, tolerance, macro = _synthetic_rows(model.schema), c.tolerance, name.upper()
     p, weights = model.probabilities(rows), decision_weights(model)
     ranked = np.sort(p * weights, axis=1)
     is_tie = ranked[:, -1] - ranked[:, -2:][:, 0] <= 2 * tolerance * weights.max()
