@@ -77,7 +77,8 @@ def _copies(data: Dataset, members: list[Array]) -> tuple[list[float], float]:
         beyond_chance.append(max(share - chance, 0))
         # Oversampling brings a class up to the largest other, and not far past it.
         is_small = len(rows) <= 1.5 * max(len(other) for other in members if other is not rows)
-        suspicious.append(share if is_even and is_small and share > 3 * chance else 0)
+        is_unlikely = share > 3 * chance or 1 - share < (1 - chance) / 2
+        suspicious.append(share if is_even and is_small and is_unlikely else 0)
     return suspicious, min(beyond_chance)
 
 

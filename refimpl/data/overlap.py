@@ -87,7 +87,7 @@ def _are_alike(data: Dataset, test: Dataset, pairs: Pairs, name: str) -> bool:
         differences(x, categorical, rows)
         for rows in (Pairs(a, b), Pairs(a, np.roll(b, 1)), random_pairs(Pairs(a, b)))
     )
-    return min(resemblance(same, control, random) for control in (next_to, random)) >= SLIGHT
+    return min(resemblance(same, control, random, 4) for control in (next_to, random)) >= SLIGHT
 
 
 def _refuse_shared_rows(data: Dataset, test: Dataset) -> None:

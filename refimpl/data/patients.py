@@ -150,11 +150,12 @@ def _are_alike(
         others = others & ~(categorical & ~(within > 0).any(axis=0))
     if not candidate.is_label:  # twins share every measurement
         within = within[(within > 0).any(axis=1)]
-    controls = [random] if is_text else [random, neighbours]
+    errors = 3.5 if candidate.is_label else 5  # a table has few labels, and many measurements
 
-    def least(columns: Array | list[int]) -> float:
-        return min(
-            resemblance(within[:, columns], c[:, columns], random[:, columns]) for c in controls
-        )
+    def is_alike(columns: Array | list[int], least: float) -> bool:
+        close, near, far = within[:, columns], neighbours[:, columns], random[:, columns]
+        if resemblance(close, far, far, errors) < least:
+            return False
+        return is_text or resemblance(close, near, far, errors / 2) >= 2 / 3 * least
 
-    return least(others) >= enough or (is_small and least([-1]) >= SAME_OUTCOME)
+    return is_alike(others, enough) or (is_small and is_alike([-1], SAME_OUTCOME))

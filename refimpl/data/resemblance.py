@@ -9,7 +9,6 @@ from ..records import Array
 
 MOST_PAIRS, MOST_COLUMNS = 1000, 60  # enough to judge by
 FEWEST_PAIRS = 5
-CLEAR = 5  # standard errors; many columns are tried
 MOST_WEIGHT = 3  # of one difference, in mean differences: outliers and rare flags must not decide
 
 
@@ -42,17 +41,18 @@ def differences(x: Array, categorical: Array, pairs: Pairs) -> Array:
     return np.where(categorical, np.sign(apart), apart)
 
 
-def resemblance(close: Array, control: Array, unit: Array) -> float:
-    """1 - (distance within `close` pairs) / (distance within `control` pairs); 0 if it may be luck.
+def resemblance(close: Array, control: Array, unit: Array, errors: float) -> float:
+    """1 - (distance within `close` pairs) / (distance within `control` pairs).
 
     All three are `differences`. A column counts in units of its mean difference in `unit`.
+    The result is 0 unless the two distances are so many standard `errors` apart.
     """
     scale = np.nansum(unit, axis=0) / np.maximum((~np.isnan(unit)).sum(axis=0), 1)
     near, far = _distances(close, scale), _distances(control, scale)
     if min(len(near), len(far)) < FEWEST_PAIRS or far.mean() == 0:
         return 0
     error = np.sqrt(far.var() / len(far) + max(near.var(), far.var()) / len(near))
-    return float(1 - near.mean() / far.mean()) if far.mean() - near.mean() > CLEAR * error else 0
+    return float(1 - near.mean() / far.mean()) if far.mean() - near.mean() > errors * error else 0
 
 
 def _distances(apart: Array, scale: Array) -> Array:
