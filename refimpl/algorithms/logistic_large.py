@@ -31,7 +31,7 @@ def truncated_step(
     if isinstance(x, OneHot):
         squares = (x**2).T @ s
     else:  # nearly the same, without a second array as large as x
-        squares = np.vecdot(x, x, axis=0)[:, None] * s.mean(axis=0)
+        squares = np.vecdot(x.T, x.T)[:, None] * s.mean(axis=0)
     diagonal = np.vstack([s.sum(axis=0), squares + penalty.diagonal()])  # of the Hessian
     widths = np.append(1, widths)  # the intercept comes first
     starts, share = np.cumsum(widths) - widths, np.where(widths > 1, 1 / widths, 0)

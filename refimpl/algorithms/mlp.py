@@ -9,6 +9,7 @@ so the first row of `w1` is the hidden layer's bias. Any array may have a leadin
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -54,7 +55,7 @@ def initial(d: int, h: int, y: Array, rng: np.random.Generator) -> Network:
     """Glorot's weights. The output starts at the class shares, so no epoch is spent on those."""
 
     def glorot(inputs: int, outputs: int) -> Array:
-        return rng.uniform(-1, 1, (outputs, inputs)).T * (6 / (inputs + outputs)) ** 0.5  # type: ignore[no-any-return]
+        return rng.uniform(-1, 1, (outputs, inputs)).T * math.sqrt(6 / (inputs + outputs))
 
     log_odds = np.log(y.sum(axis=0, keepdims=True) / (len(y) - y.sum()))
     return Network(glorot(d, h), glorot(h, y.shape[1]), log_odds)

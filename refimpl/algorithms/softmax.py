@@ -11,7 +11,8 @@ from .arrays import Array
 @np.errstate(over="ignore")  # 1 / inf is the right answer
 def sigmoid(z: Array) -> Array:
     """The logistic function."""
-    return 1 / (1 + np.exp(-z))
+    p: Array = 1 / (1 + np.exp(-z))
+    return p
 
 
 def softmax(scores: Array) -> Array:

@@ -91,20 +91,25 @@ class Tree:
         yield "each node's counts are those of the rows that reach it", holds and not arriving
 
     def __str__(self) -> str:
-        return "\n".join(self._lines(0, "")) if self.column[0] >= 0 else self._leaf_text(0)
+        return "\n".join(self._lines(0, "")) if self.column[0] >= 0 else self.leaf_text(0)
 
     def _lines(self, node: int, indent: str) -> Iterator[str]:
-        column = self.schema.columns[self.column[node]]
-        tests = [f"= {level}" for level in column.levels or ()]
-        tests = tests or [f"{sign} {self.threshold[node]:.10g}" for sign in ("<=", ">")]
-        for child, test in enumerate(tests, self.first_child[node]):
+        name = self.schema.columns[self.column[node]].name
+        for child, test in self.tests(node):
             if self.column[child] < 0:
-                yield f"{indent}{column.name} {test}: {self._leaf_text(child, node)}"
+                yield f"{indent}{name} {test}: {self.leaf_text(child, node)}"
             else:
-                yield f"{indent}{column.name} {test}"
+                yield f"{indent}{name} {test}"
                 yield from self._lines(child, indent + "|   ")
 
-    def _leaf_text(self, node: int, parent: int = 0) -> str:
+    def tests(self, node: int) -> Iterator[tuple[int, str]]:
+        """Each child of a node, and the test that leads to it."""
+        tests = [f"= {level}" for level in self.schema.columns[self.column[node]].levels or ()]
+        tests = tests or [f"{sign} {self.threshold[node]:.10g}" for sign in ("<=", ">")]
+        return enumerate(tests, self.first_child[node])
+
+    def leaf_text(self, node: int, parent: int = 0) -> str:
+        """A leaf's class, which is its parent's if it is empty, and its training weight."""
         counts = self.counts[node]
         label = self.schema.classes[(counts if counts.any() else self.counts[parent]).argmax()]
         size, wrong = round(counts.sum(), 2), round(counts.sum() - counts.max(), 2)

@@ -76,7 +76,7 @@ def test_agrees_with_scikit_learn(counts):
 
 
 def test_log_probabilities_rank_rows_whose_probabilities_all_tie():
-    (x, y), (queries, truth) = (blobs((160, 40), 10_000, 0.07, seed) for seed in (0, 1))
+    (x, y), (queries, truth) = (blobs((180, 20), 10_000, 0.2, seed) for seed in (0, 1))
     model = ri.fit_naive_bayes(ri.smote(ri.dataset(x, y), rng=0).data)
     log_p = log_proba(model, queries)
     assert ri.auc(truth, model.probabilities(queries)[:, 1]) < 0.6
