@@ -67,7 +67,7 @@ def reduced_factors(net: Network, query: Sequence[int], evidence: Array) -> list
     matters: where it is unknown, its probabilities sum to 1.
     """
     known: Array = evidence >= 0
-    some, every = known.any(axis=0), known.all(axis=0)
+    some, every = np.asarray(known.any(axis=0)), np.asarray(known.all(axis=0))
     nodes = ancestry(net, [*query, *np.flatnonzero(some).tolist()])
     has_child = {parent for v in nodes for parent in net.parents[v]}
     fixed = {v for v in nodes if (every[v] or v not in has_child) and v not in query}
@@ -79,8 +79,8 @@ def reduced_factors(net: Network, query: Sequence[int], evidence: Array) -> list
         free = tuple(v for v in family if v not in fixed)
         looked_up = [v for v in family if v in fixed]
         table = table.transpose([family.index(v) for v in (*free, *looked_up)])
-        cells = [evidence[:, v] for v in looked_up] or [None]
-        factors.append((free, table[(..., *cells)]))
+        by_row: tuple[Any, ...] = tuple(evidence[:, v] for v in looked_up) or (np.newaxis,)
+        factors.append((free, table[..., *by_row]))
         if some[node] and node not in fixed:  # known in some rows: rule out their other states
             fits = evidence[:, node] == np.arange(len(net.states[node]))[:, None]
             factors.append(((node,), np.where(fits | ~known[:, node], 0, -np.inf)))

@@ -5,17 +5,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..data.align import spelling
 from ..data.dataset import Dataset
 from ..data.discretise import Edges, fit_edges
 from ..data.schema import Column
+from ..data.values import spelling
 from ..errors import InputError, check_number
 from ..limits import MAX_TABLE
 from ..records import Array
 from .candidates import possible_parents
 from .k2 import search
 from .knowledge import Knowledge, resolve
-from .learned import Learned as Learned, Search, variable_codes
+from .learned import Learned, Search, variable_codes
 from .network import Network
 from .tables import all_counts as all_counts, expert_counts, expert_states, normalise
 
@@ -55,9 +55,10 @@ def learn_network(
     own_states = list(map(_states, everything, (*edges, None)))
     states = [own_states[j] for j in columns]
     experts = {name: node[name] for name in expert.names} if expert else {}
-    for v, (name, has_gaps) in enumerate(zip(names, (codes < 0).any(axis=0))):
-        if not states[v] or (missing_state and has_gaps and name not in experts):
-            codes[codes[:, v] < 0, v] = len(states[v])
+    for v, name in enumerate(names):
+        gaps = codes[:, v] < 0
+        if not states[v] or (missing_state and name not in experts and gaps.any()):
+            codes[gaps, v] = len(states[v])
             states[v] += (MISSING,)
     sizes = [len(own) for own in states]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.schema import find_columns
-from ..errors import check_count
+from ..errors import InputError, check_count
 from ..io.parse import parse, refuse_stray_text
 from ..io.table import read_table
 from ..papers import model_driven, reliability
@@ -53,40 +53,47 @@ def run(args: Namespace) -> None:
 
 def _reliability(args: Namespace) -> None:
     own = _cut_at_percentiles(args) if args.data else {}
-    say("The paper's data is not public, so these data differ: compare patterns, not figures.")
+    if own and args.tables and not {3, 4} & set(args.tables):
+        raise InputError("--data takes the role of the carotid sets, so it needs --tables 3 or 4")
+    say(
+        "The paper's data is not public, so these data differ: compare patterns, not figures.\n"
+        "Each is one table. Another draw of a stand-in moves its AUC by 0.04 to 0.10."
+    )
     with workers(args.jobs) as executor:
         for table, name in RELIABILITY:
-            if table in (args.tables or (1, 2, 3, 4)) and (name in own or not own):
-                data = own[name] if own else read_table(name)
-                source = (
-                    f"{args.data}, cut at percentile {name[-2:]}"
-                    if own
-                    else f"{name} (a synthetic stand-in)"
-                )
-                result = reliability.rerun(
-                    table,
-                    name,
-                    data,
-                    misclassified=args.misclassified,
-                    runs=args.repeats,
-                    folds=args.folds,
-                    executor=executor,
-                    progress=progress,
-                    rng=args.seed,
-                )
-                say("\n" + reliability_text(result, source))
+            if (args.tables and table not in args.tables) or (own and name not in own):
+                continue
+            if own:
+                data, source = own[name], f"{args.data}, cut at percentile {name[-2:]}"
+            else:
+                data, source = read_table(name), f"{name} (a synthetic stand-in)"
+            result = reliability.rerun(
+                table,
+                name,
+                data,
+                misclassified=args.misclassified,
+                runs=args.repeats,
+                folds=args.folds,
+                executor=executor,
+                progress=progress,
+                rng=args.seed,
+            )
+            say("\n" + reliability_text(result, source))
 
 
 def _cut_at_percentiles(args: Namespace) -> dict[str, Dataset]:
+    """The user's table in the role of each carotid set: "high" above the percentile."""
     sheet = options.sheet_of(args, args.data, as_text=args.group)
     (j,) = find_columns(args.target or -1, sheet.names, "target")
-    refuse_stray_text(sheet, j, outcome := parse(sheet, j), numeric=True)
-    values, args.target, args.positive, sets = outcome.values, sheet.names[j], ["high"], {}
+    outcome = parse(sheet, j)
+    refuse_stray_text(sheet, j, outcome, numeric=True)
+    values, known = outcome.values, ~np.isnan(outcome.values)
+    if not known.any():
+        raise InputError(f"the target {sheet.names[j]!r} holds no values")
+    args.target, args.positive, sets = sheet.names[j], ["high"], {}
     for percentile in (95, 99):
-        cut = (
-            np.percentile(values[~np.isnan(values)], percentile) if (values == values).any() else 0
-        )
-        labels = np.where(np.isnan(values), "", np.where(values > cut, "high", "low")).tolist()
+        is_high = values > np.percentile(values[known], percentile)
+        labels = np.where(known, np.where(is_high, "high", "low"), "").tolist()
         columns = [labels if i == j else cells for i, cells in enumerate(sheet.columns)]
         sets[f"carotid{percentile}"] = options.table_of(args, replace(sheet, columns=columns)).data
     note(sets["carotid95"].notes)

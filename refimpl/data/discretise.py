@@ -2,13 +2,7 @@
 
 import numpy as np
 
-from ..algorithms.discretise import (
-    information as information,
-    mdl_edges,
-    midpoint as midpoint,
-    quantile_edges,
-    x_log_x as x_log_x,
-)
+from ..algorithms.discretise import mdl_edges, quantile_edges
 from ..errors import check_count
 from ..records import Array
 from .dataset import Dataset, check_dataset, real_rows

@@ -59,7 +59,8 @@ def rerun(
     rng: Rng,
 ) -> Rerun:
     """Run the cells that the paper's `table` has for the set `name`, on `data`."""
-    classifier, runs = PROTOCOLS[table][0], runs or PROTOCOLS[table][1]
+    classifier, papers_runs = PROTOCOLS[table]
+    runs = runs or papers_runs
     lines = RELIABILITY[table, name].items()
     cells = [
         (m, ratio) for ratio, line in lines for m, ran in zip(RELIABILITY_METHODS, line) if ran
@@ -70,10 +71,10 @@ def rerun(
     ]
     results = run_all(jobs, executor, progress)
     truth = [data.class_index[splits.held_out(key)] for key in splits.keys]
-    figures = {
-        cell: np.array([_measured(truth, parts) for parts in zip(*(r[0][cell] for r in results))])
-        for cell in cells
-    }
+    figures = {}
+    for cell in cells:
+        by_run = zip(*(fits[cell] for fits, _ in results))  # runs x folds
+        figures[cell] = np.array([_measured(truth, parts) for parts in by_run])
     return Rerun(table, name, figures, float(np.mean([share for _, share in results])))
 
 
@@ -92,6 +93,7 @@ def _fold(
     runs: int,
     reading: str,
 ) -> tuple[dict[Cell, list[Predictions]], float]:
+    """Each cell's predictions in each run, and the share of rare rows that are recognised."""
     train, test = splits.rows(key)
     rare = rarest(train)
     rows, own = train.rows_of(rare), np.ones(len(train))

@@ -185,7 +185,8 @@ def _coarse_bins(seen: Dataset, learned: Learned, growing: list[int]) -> Iterato
         rows, coarse = seen.rows_of(c), 0
         for values, edges in numeric:
             distinct = np.unique(values[rows][~np.isnan(values[rows])])
-            coarse += len(distinct) > 2 and np.ptp(edges.searchsorted(distinct)) < 2
+            if len(distinct) > 2 and np.ptp(edges.searchsorted(distinct)) < 2:
+                coarse += 1
         if coarse > len(numeric) / 2:
             yield (
                 f"class {seen.classes[c]!r} lies within one or two bins in {coarse} of "

@@ -53,7 +53,7 @@ def test_the_start_and_the_constraints():
     ):
         with refuses(message):
             ri.k2(codes, **settings)
-    for bad in ([[0.5]], [[-2]], [[1001]], [1, 2], [["a"]]):
+    for bad in ([[0.5]], [[-2]], [[10**9]], [1, 2], [["a"]]):
         with refuses("codes must be"):
             ri.k2(bad)
 

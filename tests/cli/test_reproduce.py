@@ -12,3 +12,10 @@ def test_reproduce(run, tmp_path):
     assert out.count("own.csv, cut at percentile 9") == 2
     out = run("reproduce", "model-driven", "--repeats", 1, "--folds", 2)[0]
     assert "--pima FILE" in out and "consent" in out and "Table 6: bone-marrow" in out
+
+
+def test_your_own_table_is_refused_where_it_has_no_role(run, tmp_path):
+    x = blobs((600, 0))[0]
+    np.savetxt(tmp_path / "own.csv", x, delimiter=",")
+    error = run("reproduce", "reliability", "--data", "own.csv", "--tables", 1, status=2)[1]
+    assert "--tables 3 or 4" in error

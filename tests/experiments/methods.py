@@ -1,4 +1,4 @@
-"""Which method does best: SMOTERAND's source, MDS on scarce data, and all samplers ranked."""
+"""Which method does best: SMOTERAND's source of probabilities, and MDS on scarce data."""
 
 import time
 from functools import partial
@@ -7,9 +7,11 @@ import numpy as np
 
 import refimpl as ri
 from refimpl.data.align import align
-from refimpl.evaluation.methods import SAMPLERS, SHORTCUTS
+from refimpl.evaluation.methods import SHORTCUTS
 
 from ..benchmarks.harness import SHARED
+from ..papers.stand_ins import stand_in
+from .papers import each
 
 REAL = ("hypothyroid", "hepatitis", "haberman", "spectf", "bone-marrow")
 CLASSIFIERS = "logistic,naive-bayes,knn,c45"
@@ -20,9 +22,9 @@ def source_scores(source, name):
     data, samplers = ri.read_table(name), ["smote"]
     if source != "smote":
         samplers = [f"smoterand-{way}:probabilities={source}" for way in ("asc", "desc")]
-    start = time.perf_counter()
+    start = time.process_time()
     ri.smoterand_asc(data, probabilities=SHORTCUTS.get(source, np.ones(len(data))), rng=0)
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     cells = [
         r.scores
         for r in ri.compare(data, samplers, CLASSIFIERS, folds=5, repeats=4, rng=0).results
@@ -31,22 +33,24 @@ def source_scores(source, name):
     return np.mean([s.auc for s in cells]), np.mean([s.g_mean for s in cells]), seconds
 
 
-def bases(sampler, source, name):
-    data = ri.read_table(name)
+def bases(sampler, source, name, **recipe):
+    """The rows that new ones start from, over ten draws of a stand-in."""
     sampler = ri.smote if source == "smote" else partial(sampler, probabilities=SHORTCUTS[source])
-    return np.vstack([data.encoded[sampler(data, rng=seed).origin.base] for seed in range(10)])
+    tables = [stand_in(name, seed, **recipe) for seed in range(10)]
+    return np.vstack([data.encoded[sampler(data, rng=0).origin.base] for data in tables])
 
 
 def sources(pool):
     """Means over ASC and DESC, four classifiers and the real bundled sets; 4 x 5 folds."""
-    yield ["Source of p", "AUC", "g-mean", "ms on hypothyroid", "ASC: depth", "DESC: noise"]
+    yield ["Source of p", "AUC", "g-mean", "CPU ms on hypothyroid", "ASC: depth", "DESC: noise"]
     for source in ("smote", *SHORTCUTS):
-        figures = np.array(list(pool.map(partial(source_scores, source), REAL)))
+        figures = np.array(each(pool, partial(source_scores, source), REAL))
+        on_border = bases(ri.smoterand_asc, source, "border", blur=0)
         yield [
             source,
             *(f"{v:.3f}" for v in figures.mean(axis=0)[:2]),
             f"{1000 * figures[0, 2]:.0f}",
-            f"{0.5 - np.hypot(*(bases(ri.smoterand_asc, source, 'border') - 1).T).mean():.3f}",
+            f"{0.5 - np.hypot(*(on_border - 1).T).mean():.3f}",
             f"{(bases(ri.smoterand_desc, source, 'corner').max(axis=1) <= 0.6).mean():.0%}",
         ]
 
@@ -99,33 +103,5 @@ def scarce(pool):
     ]
     for name in SCARCE:
         for minority in (5, 10, 20, 50):
-            means = np.mean(list(pool.map(partial(scarce_run, name, minority), range(20))), axis=0)
+            means = np.mean(each(pool, partial(scarce_run, name, minority), range(20)), axis=0)
             yield [name, minority, *(f"{v:.3f}" for v in means.T.ravel())]
-
-
-def ranking(pool):
-    """Each sampler less the moved threshold, averaged over four classifiers and the real sets."""
-    changes = {}
-    for name in REAL:
-        result = ri.compare(
-            ri.read_table(name),
-            [s for s in SAMPLERS if s != "smote-n"],
-            CLASSIFIERS,
-            metric="g_mean",
-            executor=pool,
-            rng=0,
-        )
-        found = {d.result: d.finding for d in result.verdict.within}
-        for r in result.results:
-            rival = result.result("threshold", r.classifier).scores
-            gaps = [getattr(r.scores, m) - getattr(rival, m) for m in ("g_mean", "auc", "brier")]
-            changes.setdefault(r.sampler, []).append(
-                [*gaps, *(found.get(r) == f for f in ("better", "worse"))]
-            )
-    yield ["Sampler", "g-mean", "AUC", "Brier", "Better", "Worse"]
-    for sampler, rows in sorted(changes.items(), key=lambda item: -np.mean(item[1], axis=0)[0]):
-        yield [
-            sampler,
-            *(f"{v:+.3f}" for v in np.mean(rows, axis=0)[:3]),
-            *np.sum(rows, axis=0)[3:].astype(int),
-        ]
