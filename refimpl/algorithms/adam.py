@@ -9,11 +9,11 @@ from .arrays import Array
 
 def adam(
     theta: Array, b1: float = 0.9, b2: float = 0.999, eps: float = 1e-8
-) -> Callable[[Array, Array | float], None]:
+) -> Callable[[Array, float], None]:
     """`step(gradient, learning_rate)`, which moves `theta` in place."""
     mu, nu, count = np.zeros_like(theta), np.zeros_like(theta), 0
 
-    def step(gradient: Array, learning_rate: Array | float) -> None:
+    def step(gradient: Array, learning_rate: float) -> None:
         nonlocal theta, mu, nu, count
         mu += (1 - b1) * (gradient - mu)  # the moving mean of the gradient
         nu += (1 - b2) * (gradient**2 - nu)  # and of its square

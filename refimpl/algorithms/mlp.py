@@ -21,7 +21,15 @@ from .one_hot import Matrix, OneHot
 from .softmax import cross_entropy, expected
 
 LEAST_PROGRESS = 1e-4
-Batch = tuple[Matrix, Array, Array]  # x [n, d], y [n, m], and weights [n, 1] that sum to about 1
+
+
+class Epoch(NamedTuple):
+    """One pass over the rows, in a fresh order."""
+
+    x: Matrix  # [n, d]
+    y: Array  # [n, m]
+    weights: Array  # [n, 1]: those of a batch sum to about 1
+    learning_rate: float
 
 
 class Network(NamedTuple):
@@ -62,34 +70,30 @@ def initial(d: int, h: int, y: Array, rng: np.random.Generator) -> Network:
 
 
 def train(
-    start: Network,
-    epochs: Iterable[tuple[float, Sequence[Batch]]],
-    decay: Array,
-    patience: int,
+    start: Network, epochs: Iterable[Epoch], batches: Sequence[slice], decay: Array, patience: int
 ) -> tuple[Network, Array]:
-    """Train a stack, given each epoch's learning rate and batches.
+    """Train a stack. `decay` is each network's ridge / total weight.
 
-    `decay` is each network's ridge / total weight. A network stops once `patience` epochs have not
-    lowered its loss. Returns the networks, and their losses [epochs, stack]: NaN after the stop.
+    A network stops once `patience` epochs have not lowered its loss. Returns the networks, and
+    their losses [epochs, stack], which are NaN after the stop.
     """
     theta = _flat(start)  # [stack, parameters], so that Adam treats them all at once
     net, step = _views(theta, start), adam(theta)
     decay = decay[:, None] * _flat(_is_connection(start))
-    active, curve = np.ones(len(theta), dtype=bool), []
-    for rate, batches in epochs:
-        learning_rate, seen = (rate * active[:, None]).astype(theta.dtype), []
-        for x, y, weights in batches:
-            gradient, logits = backward(net, x, y, weights)
+    final, active, curve = theta.copy(), np.ones(len(theta), dtype=bool), []
+    for x, y, weights, learning_rate in epochs:
+        logits = np.empty((len(theta), *y.shape[-2:]), dtype=theta.dtype)
+        for rows in batches:
+            gradient, logits[:, rows] = backward(net, x[..., rows, :], y[:, rows], weights[:, rows])
             step(_flat(gradient) + decay * theta, learning_rate)
-            seen.append((logits, y, weights))
-        logits, y, weights = (np.concatenate(parts, axis=-2) for parts in zip(*seen))
         loss = np.vecdot(cross_entropy(logits, y), weights[..., 0]) / len(batches)
         curve.append(np.where(active, loss + np.vecdot(decay, theta**2) / 2, np.nan))
+        final[active] = theta[active]
         if len(curve) > patience:
             active &= progress(np.array(curve), patience) >= LEAST_PROGRESS
         if not active.any():
             break
-    return net, np.array(curve, dtype=float)
+    return _views(final, start), np.array(curve, dtype=float)
 
 
 def progress(curve: Array, window: int) -> Array:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from ..algorithms.mlp import Batch, Network, forward, initial, progress, train
+from ..algorithms.mlp import Epoch, Network, forward, initial, progress, train
 from ..algorithms.one_hot import Matrix, OneHot, with_ones
 from ..algorithms.softmax import from_logits
 from ..data.align import as_trained
@@ -24,7 +24,7 @@ from ..randomness import Rng, generator
 from ..records import Array, record
 from .certificates import design_slabs, loss_and_errors
 from .logits import by_slabs, frugal, log_probabilities_of
-from .model import Check, over_all_classes, present_classes
+from .model import SMALL_PRODUCT, Check, over_all_classes, present_classes
 
 if TYPE_CHECKING:
     from ..c.program import Program
@@ -52,9 +52,10 @@ class Mlp:
     def logits(self, encoded: Array) -> Array:
         """Rows x later present classes."""
         net = Network(self.first.T, self.second.T, self.bias)
+        is_small = len(encoded) * self.first.size <= SMALL_PRODUCT  # as a whole, not each slab
 
         def logits(x: Matrix) -> Array:
-            return forward(net, frugal(with_ones(x)))[1]
+            return forward(net, frugal(with_ones(x)) if is_small else with_ones(x))[1]
 
         return by_slabs(logits, self.design, encoded, units=len(self.first))
 
@@ -176,10 +177,9 @@ def fit_mlp_stack(
     starts *= len(weights) // len(starts)
     start = Network(*(np.array(layer, PRECISION) for layer in zip(*starts)))
     totals = weights.sum(axis=1)
-    epochs = _epochs(x, y, weights / totals[:, None], training, rng)
-    net, curves = train(
-        start, epochs, (training.ridge / totals).astype(PRECISION), training.patience
-    )
+    batches, epochs = _schedule(x, y, weights / totals[:, None], training, rng)
+    decay = (training.ridge / totals).astype(PRECISION)
+    net, curves = train(start, epochs, batches, decay, training.patience)
     layers = zip(net.w1.mT.astype(float), net.w2.mT.astype(float), net.b2[:, 0].astype(float))
     prepared = cycle(zip([data.schema for data in tables], designs, present))
     losses = [curve[~np.isnan(curve)] for curve in curves.T]
@@ -189,10 +189,10 @@ def fit_mlp_stack(
     ]
 
 
-def _epochs(
+def _schedule(
     x: Matrix, y: Array, shares: Array, training: Training, rng: np.random.Generator
-) -> Iterator[tuple[float, list[Batch]]]:
-    """Each epoch's learning rate, which falls so that noise dies out, and its shuffled batches."""
+) -> tuple[list[slice], Iterator[Epoch]]:
+    """Where the batches are cut, and each epoch's rows and learning rate."""
     n = y.shape[1]
     size = training.batch or min(max(8, -(-n // 16)), 1024)  # small tables need many steps too
     count = -(-n // size)
@@ -202,12 +202,15 @@ def _epochs(
     weights = (shares * count).take(runs.ravel(), axis=-1)[..., None].astype(PRECISION)
     weights[:, n:] = 0  # the rows that fill up the last run
     x, y = (_in_order(part, runs.ravel(), 1) for part in (x, y.astype(PRECISION)))
-    cuts = [slice(a, b) for a, b in pairwise(np.arange(count + 1) * runs.size // count)]
-    for epoch in range(training.epochs):
+
+    def epoch(done: int) -> Epoch:
         order = rng.permutation(len(runs))
-        xs, ys, ws = (_in_order(part, order, run) for part in (x, y, weights))
-        batches = [(xs[..., cut, :], ys[:, cut], ws[:, cut]) for cut in cuts]
-        yield training.rate * (1 - epoch / training.epochs), batches
+        shuffled = [_in_order(part, order, run) for part in (x, y, weights)]
+        rate = training.rate * (1 - done / training.epochs)  # falling, so that noise dies out
+        return Epoch._make([*shuffled, float(rate)])
+
+    cuts = [k * runs.size // count for k in range(count + 1)]
+    return [slice(a, b) for a, b in pairwise(cuts)], map(epoch, range(training.epochs))
 
 
 def _in_order(x: Any, order: Array, run: int) -> Any:
