@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..algorithms.naive_bayes import estimate
-from ..bayesnet.learn import all_counts
-from ..bayesnet.tables import normalise
+from ..bayesnet.tables import all_counts, normalise
 from ..data.align import as_trained
 from ..data.dataset import Dataset, check_real
 from ..data.duplicates import merge_duplicates

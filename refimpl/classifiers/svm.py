@@ -146,25 +146,32 @@ class Svm:
         else:
             scores = f"for (int m = 0; m < {machines}; m++) p[m] = -log_add(0, -logit[m]);"
         body = f"""
-            real z[{c.workspace(width)}] = {{0}}, logit[{machines}];
+            real z[{c.workspace(width)}] = {{0}}, logit[{machines}], lost[{machines}] = {{0}};
             {design}(x, z);
             for (int m = 0; m < {machines}; m++) logit[m] = offset[m];
             for (int i = 0; i < {self.coefficients.shape[1]}; i++, vector += {width}) {{
                 real sum = 0;
                 for (int j = 0; j < {width}; j++) sum += {term};
                 real kernel = {kernel};
-                for (int m = 0; m < {machines}; m++) logit[m] += *coefficient++ * kernel;
+                for (int m = 0; m < {machines}; m++) {{ /* Kahan's sum, as large terms cancel */
+                    real term = *coefficient++ * kernel - lost[m], total = logit[m] + term;
+                    lost[m] = (total - logit[m]) - term;
+                    logit[m] = total;
+                }}
             }}
             {scores}
             softmax(p, {len(self.present)});
         """
         intercept, slope = self.sigmoids.T
+        vectors, coefficients = self.dense_vectors(), self.coefficients.T * slope
+        kernels = self.kernel(vectors, vectors[:: 1 + len(vectors) // 200])  # as at typical rows
+        c.check_rounding(np.sqrt(kernels.T**2 @ coefficients**2).max(initial=0))
         return c.function(
             "svm",
             "A support vector machine, with Platt's sigmoid taken into its coefficients.",
             body,
-            vector=self.dense_vectors()[:, used],
-            coefficient=self.coefficients.T * slope,
+            vector=vectors[:, used],
+            coefficient=coefficients,
             offset=intercept + slope * self.offsets,
             **settings,
         )
