@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from ..progress import Counter
+from .flags import as_flags
 
 _counter = Counter()
 
@@ -24,7 +25,7 @@ def say(text: str) -> None:
 def note(notes: Iterable[str]) -> None:
     """Each note once."""
     for text in dict.fromkeys(notes):
-        _print(f"note: {text}", sys.stderr)
+        _print(f"note: {as_flags(text)}", sys.stderr)
 
 
 def progress(done: int, total: int) -> None:
