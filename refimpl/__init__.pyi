@@ -43,15 +43,19 @@ from .evaluation.calibration import with_calibration as with_calibration
 from .evaluation.columns import column_notes as column_notes
 from .evaluation.comparison import Comparison as Comparison, compare as compare
 from .evaluation.cross_validation import cross_validate as cross_validate
+from .evaluation.delong import auc_difference as auc_difference, auc_interval as auc_interval
 from .evaluation.scores import Scores as Scores
 from .evaluation.selection import fit_best as fit_best
 from .evaluation.thresholds import with_threshold as with_threshold
-from .io.bif import read_bif as read_bif, write_bif as write_bif
+from .evaluation.validation import Validation as Validation, validate as validate
+from .io.bif import read_bif as read_bif
+from .io.bif_write import write_bif as write_bif
 from .io.knowledge import read_knowledge as read_knowledge
 from .io.saved import load as load, save as save
 from .io.table import read_table as read_table
 from .io.to_c import to_c as to_c
 from .io.write import write_table as write_table
+from .metrics.catalogue import Metric as Metric
 from .metrics.counts import (
     accuracy as accuracy,
     confusion as confusion,
@@ -75,6 +79,7 @@ from .metrics.ranking import (
     roc_curve as roc_curve,
 )
 from .neighbours.search import nearest as nearest
+from .report.benchmark import plot_critical_difference as plot_critical_difference
 from .report.figures import (
     plot_calibration as plot_calibration,
     plot_decision_curve as plot_decision_curve,

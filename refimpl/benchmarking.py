@@ -13,14 +13,13 @@ import numpy as np
 
 from .data.dataset import Dataset
 from .errors import InputError, SettingError, check_choice, check_count, listing
-from .evaluation.grid import Cell, run_grid
+from .evaluation.grid import run_grid
 from .evaluation.jobs import Failure, Progress, attempt, run_all
 from .evaluation.methods import LEARNERS, SAMPLERS, UNBALANCED, Method, named
 from .evaluation.ranks import Duel, by_source, duels, mean_ranks
-from .evaluation.scores import metric_name
 from .evaluation.splits import make_splits
-from .evaluation.verdict import direction
 from .io.table import read_table
+from .metrics.catalogue import Metric, find_metric
 from .randomness import Rng, root_seed
 from .records import Array, record
 
@@ -29,6 +28,7 @@ if TYPE_CHECKING:
 
 DEFAULT_SAMPLERS = ("random-undersample", "random-oversample", "smote")
 DEFAULT_CLASSIFIERS = ("logistic", "naive-bayes", "knn")
+Cell = tuple[str, str]  # sampler and classifier
 
 
 @record
@@ -36,10 +36,11 @@ class TableScores:
     """The grid on one table. It is left out of the ranking if it has an `error`."""
 
     name: str
-    rows: int = 0
-    positives: int = 0  # rows in the rarest class
-    scores: dict[Cell, float | Failure] | None = None
-    notes: tuple[str, ...] = ()
+    rows: int
+    positives: int  # rows in the rarest class
+    scores: dict[Cell, float]
+    failures: dict[Cell, Failure]  # the cells that have no score
+    notes: tuple[str, ...]
     error: str | None = None
 
 
@@ -63,7 +64,7 @@ class Standing:
 class Benchmark:
     """Every table's scores, and the methods' standings."""
 
-    metric: str
+    metric: Metric
     folds: int
     repeats: int
     tables: tuple[TableScores, ...]
@@ -76,13 +77,18 @@ class Benchmark:
 
         return benchmark_text(self)
 
+    def _repr_html_(self) -> str:
+        from .report.benchmark import benchmark_fragment
+
+        return benchmark_fragment(self)
+
 
 def benchmark(
     tables: Any,
     samplers: Any = DEFAULT_SAMPLERS,
     classifiers: Any = DEFAULT_CLASSIFIERS,
     *,
-    metric: str = "auc",
+    metric: str | Metric = "auc",
     against: str | None = None,
     sources: Mapping[str, str] | None = None,
     folds: int = 10,
@@ -98,7 +104,7 @@ def benchmark(
             function that loads one. A table that fails is reported, and the rest go on.
         samplers: Names such as "smote:k=3", functions, or `{name: function}`, as for `compare`.
         classifiers: The same for learners.
-        metric: What is ranked.
+        metric: What is ranked: a name, or a `Metric` of your own.
         against: The sampler that the others are tested against. By default it is the better of
             "none" and "threshold", which are always run.
         sources: `{table's name: source}`. Tables of one source are averaged and count once.
@@ -117,7 +123,7 @@ def benchmark(
     """
     check_count("folds", folds, 2)
     check_count("repeats", repeats)
-    metric, loaders = metric_name(metric), _loaders(tables)
+    metric, loaders = find_metric(metric), _loaders(tables)
     grid = named(samplers, SAMPLERS, "sampler"), named(classifiers, LEARNERS, "classifier")
     if against is not None:
         check_choice("against", against, [*UNBALANCED, *grid[0]])
@@ -127,14 +133,20 @@ def benchmark(
     run = partial(_score_table, *grid, metric, folds, repeats, seed)
     found = run_all([partial(run, *entry) for entry in loaders.items()], executor, progress)
 
-    cells, notes = _fitted_somewhere(found)
+    # A method that has no score on any table is left out, so that it does not take them all along.
+    cells = [(sampler, classifier) for classifier in grid[1] for sampler in (*UNBALANCED, *grid[0])]
+    cells = [cell for cell in cells if any(cell in table.scores for table in found)]
+    never = {cell: why for t in found for cell, why in t.failures.items() if cell not in cells}
+    notes = [
+        f"{c} with {s} has no score on any table: {why.reason}" for (s, c), why in never.items()
+    ]
     found = [_checked(table, cells) for table in found]
-    ranked = {t.name: [t.scores[c] for c in cells] for t in found if t.scores and not t.error}
+    ranked = {t.name: [t.scores[cell] for cell in cells] for t in found if not t.error}
     if not ranked or not cells:
         reason = next((f"{t.name}: {t.error}" for t in found if t.error), None) or notes[0]
         raise InputError(f"no table could be scored; {reason}")
     scores = by_source(np.array(list(ranked.values())), list(ranked), sources or {})
-    methods = _standings(scores, cells, against, direction(metric))
+    methods = _standings(scores, cells, against, metric.direction)
     notes += [f"{t.name} is left out: {t.error}" for t in found if t.error]
     return Benchmark(metric, folds, repeats, tuple(found), methods, scores, tuple(notes))
 
@@ -159,7 +171,7 @@ def _loaders(tables: Any) -> dict[str, Dataset | Callable[[], Dataset]]:
 def _score_table(
     samplers: Mapping[str, Method],
     learners: Mapping[str, Method],
-    metric: str,
+    metric: Metric,
     folds: int,
     repeats: int,
     seed: int,
@@ -169,38 +181,29 @@ def _score_table(
     def run() -> TableScores:
         data = table() if callable(table) else table
         splits = make_splits(data, folds, repeats, seed)
-        metric_name(metric, splits)  # some need two classes
-        scores: dict[Cell, float | Failure] = {}
+        find_metric(metric, data.schema)  # some need two classes
+        scores, failures = {}, {}
         for result in run_grid(splits, samplers, [1.0], learners, None, None):
+            cell = result.sampler, result.classifier
             value = result.scores.estimate(metric).value if result.scores else np.nan
-            failure = Failure(result.error or f"its {metric} is undefined")
-            scores[result.sampler, result.ratio, result.classifier] = (
-                failure if np.isnan(value) else value
-            )
+            if np.isnan(value):
+                failures[cell] = Failure(result.error or f"its {metric} is undefined")
+            else:
+                scores[cell] = value
         notes = data.notes + splits.notes
-        return TableScores(name, len(data), int(data.counts.min()), scores, notes)
+        return TableScores(name, len(data), int(data.counts.min()), scores, failures, notes)
 
     outcome = attempt(run)
-    return TableScores(name, error=outcome.reason) if isinstance(outcome, Failure) else outcome
-
-
-def _fitted_somewhere(tables: Sequence[TableScores]) -> tuple[list[Cell], list[str]]:
-    """The cells that have a score on some table, and a note on each of the others."""
-    grids = [table.scores for table in tables if table.scores]
-    cells, notes = [], []
-    for cell, first in grids[0].items() if grids else ():
-        if isinstance(first, Failure) and all(isinstance(grid[cell], Failure) for grid in grids):
-            notes.append(f"{cell[2]} with {cell[0]} has no score on any table: {first.reason}")
-        else:
-            cells.append(cell)
-    return cells, notes
+    if isinstance(outcome, Failure):
+        return TableScores(name, 0, 0, {}, {}, (), outcome.reason)
+    return outcome
 
 
 def _checked(table: TableScores, cells: Sequence[Cell]) -> TableScores:
     """Ranks need every method's score, so a table that lacks one gets that as its error."""
-    for cell in cells:
-        if table.scores and isinstance(score := table.scores[cell], Failure):
-            return replace(table, error=f"{cell[2]} with {cell[0]}: {score.reason}")
+    for sampler, classifier in cells:
+        if failure := table.failures.get((sampler, classifier)):
+            return replace(table, error=f"{classifier} with {sampler}: {failure.reason}")
     return table
 
 
@@ -210,12 +213,12 @@ def _standings(
     means, ranks = scores.mean(axis=0), mean_ranks(scores, sign)
     baselines = UNBALANCED if against is None else (against,)
     baseline = {}  # the column that each tested column is set against
-    for j, (sampler, _, classifier) in enumerate(cells):
-        rivals = [i for i, c in enumerate(cells) if c[0] in baselines and c[2] == classifier]
+    for j, (sampler, classifier) in enumerate(cells):
+        rivals = [i for i, c in enumerate(cells) if c[0] in baselines and c[1] == classifier]
         if rivals and sampler not in baselines:
             baseline[j] = max(rivals, key=lambda i: sign * means[i])
     duel = dict(zip(baseline, duels(scores, list(baseline.items()), sign)))
     return tuple(
         Standing(s, c, float(means[j]), float(ranks[j]), cells[baseline.get(j, j)][0], duel.get(j))
-        for j, (s, _, c) in enumerate(cells)
+        for j, (s, c) in enumerate(cells)
     )

@@ -14,6 +14,8 @@ T = TypeVar("T")
 def record(cls: type[T]) -> type[T]:
     """Make `cls` a record. It takes over the arrays it is given, so pass none of a caller's."""
     methods = {"__post_init__": _freeze, "__reduce__": _reduce, "__repr__": _describe}
+    if callable(vars(cls).get("probabilities")):  # a model
+        methods["_repr_html_"] = _display_model
     for name, method in methods.items():
         if name not in vars(cls):
             setattr(cls, name, method)
@@ -40,6 +42,12 @@ def _reduce(self: object) -> tuple[type, tuple[object, ...]]:
 def _describe(self: object) -> str:
     shown = ", ".join(f"{name}={_brief(value)}" for name, value in _values(self).items())
     return f"{type(self).__name__}({shown})"
+
+
+def _display_model(self: Any) -> str:
+    from .report.notebook import model_html
+
+    return model_html(self)
 
 
 def _brief(value: object) -> str:

@@ -10,10 +10,12 @@ from importlib import import_module
 from ..errors import InputError
 from ..version import __version__
 from .console import discard, printable
+from .flags import as_flags
 from .workers import limit_threads
 
 COMMANDS = (
     "compare",
+    "benchmark",
     "resample",
     "train",
     "predict",
@@ -53,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         args.command_line = shlex.join(["refimpl", *argv])
         return args.run(args) or 0
     except (InputError, MemoryError) as error:
-        print(f"refimpl: {printable(str(error)) or 'out of memory'}", file=sys.stderr)
+        print(f"refimpl: {printable(as_flags(str(error))) or 'out of memory'}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("\nrefimpl: interrupted", file=sys.stderr)

@@ -158,6 +158,7 @@ def train(classifiers, inner, part=10, **file):
 
     def search(x, y, train, test):
         folds = folds_of(x[train], y[train], None if groups is None else groups[train], inner)
+        folds = folds[: -(-1000 * inner // y[train].sum())]  # like ours, stop at 1,000 positives
         best = max(classifiers, key=lambda c: sum(auc(c, train[a], train[b]) for a, b in folds))
         return [auc(best, train, test)]
 
