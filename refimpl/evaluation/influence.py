@@ -6,6 +6,7 @@ for a positive row, and `patient` numbers the rows' patients from 0.
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
@@ -78,7 +79,9 @@ def slope(y: Array, risk: Array, patient: Array) -> Estimate:
     return over_patients(b, np.linalg.pinv(information)[1] @ gradients, patient)
 
 
-def observed_over_expected(y: Array, risk: Array, patient: Array) -> tuple[float, Interval]:
+def observed_over_expected(
+    y: Array, risk: Array, patient: Array, freedom: int
+) -> tuple[float, Interval]:
     """Positives over the sum of the risks, with an interval that is symmetric in its logarithm."""
     observed, expected = int(y.sum()), float(risk.sum())
     if expected == 0:
@@ -89,7 +92,7 @@ def observed_over_expected(y: Array, risk: Array, patient: Array) -> tuple[float
     log_ratio = over_patients(
         math.log(observed / expected), y / observed - risk / expected, patient
     )
-    low, high = np.exp(log_ratio.interval)
+    low, high = np.exp(replace(log_ratio, freedom=freedom).interval)
     return observed / expected, (float(low), float(high))
 
 

@@ -77,13 +77,14 @@ class Scores:
         metric = find_metric(metric)
         # Repeats reshuffle the same patients, so they tell little more about the score's error.
         found = self.estimate(metric).widened(self._widening(metric, trust_repeats=False))
-        low, high = found.interval_within(metric.bounds, self._count(metric))
+        bounds = metric.bounds_for(self.splits.data.schema)
+        low, high = found.interval_within(bounds, self._count(metric))
         if metric.takes == "counts" or self.splits.test is not None:
             return low, high
         # Small folds bias some metrics, such as average precision. Pooling the folds shows how far.
         pooled = fmean(self._measure(metric, r, slice(None)) for r in range(len(self.fold)))
         bias = found.value - pooled
-        low, high = np.clip([low - max(bias, 0), high - min(bias, 0)], *metric.bounds)
+        low, high = np.clip([low - max(bias, 0), high - min(bias, 0)], *bounds)
         return float(low), float(high)
 
     def difference(self, other: "Scores | float", metric: str | Metric) -> Estimate:

@@ -177,7 +177,9 @@ def _measure(
 
     measured = dict.fromkeys(MEASURES, bounded(UNDEFINED, UNBOUNDED))
     measured["auc"] = bounded(_mean_of(aucs), METRICS["auc"].bounds)
-    measured["brier"] = bounded(brier, METRICS["brier"].bounds, effective_count(patient))
+    measured["brier"] = bounded(
+        brier, METRICS["brier"].bounds_for(model.schema), effective_count(patient)
+    )
     measured["accuracy"] = influence.proportion(true == called, patient)
     if positive == 0:
         true, called = 1 - true, 1 - called  # the positive class goes last
@@ -199,7 +201,7 @@ def _measure(
     measured["average_precision"] = bounded(precision, (0, 1))
     measured["calibration_intercept"] = bounded(influence.intercept(y, risk, patient), UNBOUNDED)
     measured["calibration_slope"] = bounded(influence.slope(y, risk, patient), UNBOUNDED)
-    measured["observed_over_expected"] = influence.observed_over_expected(y, risk, patient)
+    measured["observed_over_expected"] = influence.observed_over_expected(y, risk, patient, freedom)
     if threshold(model) < 1:
         benefit = influence.mean(net_benefit(call & y, call & ~y, threshold(model)), patient)
         measured["net_benefit"] = bounded(benefit, UNBOUNDED, effective_count(patient))

@@ -76,6 +76,13 @@ class Metric:
         """The sign of a gain."""
         return 1 if self.higher_is_better else -1
 
+    def bounds_for(self, schema: Schema) -> tuple[float, float]:
+        """`bounds`, which a sum over more than two classes can pass."""
+        if schema.positive_index is not None or self.takes == "counts":
+            return self.bounds
+        low, high = (self.over_classes([end] * len(schema.classes)) for end in self.bounds)
+        return low, high
+
 
 _rate = partial(Metric, higher_is_better=True, takes="counts", bounds=(0, 1), caution=BY_CLASS)
 _ranking = partial(_rate, takes="scores")
@@ -90,7 +97,7 @@ METRICS = {
             metrics.brier,
             higher_is_better=False,
             title="Brier score",
-            bounds=(0, 2),  # as a sum over more than two classes
+            bounds=(0, 1),
             over_classes=np.sum,
             caution=BY_ROW,
         ),

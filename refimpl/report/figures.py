@@ -26,7 +26,7 @@ BLACK, BLUE, ORANGE, GREEN = COLOURS = ("#222222", "#0072b2", "#d55e00", "#009e7
 GREY = "#777777"  # all five are told apart with any colour vision
 FINDINGS = {"better": BLUE, "slightly better": GREY, "worse": ORANGE, "not distinguishable": GREY}
 MOST_POINTS = 1500
-ROWS_PER_BAND = 20  # at least, on average
+POSITIVES_PER_BAND = 12
 
 
 @record
@@ -192,24 +192,33 @@ def draw_banded_calibration(curve: Curve, patient: Array, ax: Any) -> Any:
     observed, intervals = zip(*(proportion(curve.y[rows], patient[rows]) for rows in bands))
     ax.fill_between(predicted, *np.transpose(intervals), color=BLUE, alpha=0.2, linewidth=0)
     ax.plot(predicted, observed, "o-", color=BLUE, markersize=3)
-    edges, middle, height = np.linspace(0, 1, 41), -0.17, 0.14
-    for rows, side, colour, label in (
-        (curve.y, 1, ORANGE, "positive"),
-        (~curve.y, -1, GREY, "other"),
-    ):
+    top = float(np.clip(1.05 * max(curve.risk.max(), *observed), 0.01, 1))
+    ax.plot([0, top], [0, top], ":", color=GREY)
+
+    edges, middle, height = np.linspace(0, top, 41), -0.17 * top, 0.14 * top
+    histograms = ("positive rows", curve.y, ORANGE, height), ("other rows", ~curve.y, GREY, -height)
+    for label, rows, colour, tallest in histograms:
         counts = np.histogram(curve.risk[rows], edges)[0]
-        tops = middle + side * height * counts / max(counts.max(), 1)
-        ax.stairs(tops, edges, baseline=middle, fill=True, color=colour, label=f"{label} rows")
-    ax.set(xlabel="predicted risk", ylabel="observed risk", yticks=np.linspace(0, 1, 6))
+        bars = middle + tallest * counts / max(counts.max(), 1)
+        ax.stairs(bars, edges, baseline=middle, fill=True, color=colour, label=label)
+    ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= 1])
+    ax.set(xlabel="predicted risk", ylabel="observed risk")
     ax.legend(fontsize="small", loc="upper left")
-    return _diagonal(ax)
+    return ax
 
 
 def risk_bands(risk: Array) -> list[Array]:
-    """The rows in up to ten bands of about equal size. Equal risks share a band."""
-    count = np.clip(len(risk) // ROWS_PER_BAND, 1, 10)
-    cuts = np.quantile(risk, np.arange(1, count) / count)
-    band = cuts.searchsorted(risk)
+    """The rows in up to ten bands of risk. Equal risks share a band.
+
+    Bands of equally many rows would put all of a rare outcome in the last one. These hold about
+    equally many expected positives, with each row counting a little whatever its risk.
+    """
+    count = int(np.clip(risk.sum() // POSITIVES_PER_BAND, 1, 10))
+    weights = risk + risk.mean() / 4 + 1e-12
+    cuts = np.quantile(
+        risk, np.arange(1, count + 1) / count, weights=weights, method="inverted_cdf"
+    )
+    band = cuts[:-1].searchsorted(risk)
     return [np.flatnonzero(band == b) for b in np.unique(band)]
 
 

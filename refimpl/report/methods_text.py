@@ -113,7 +113,7 @@ def _preparation(core: Model) -> Iterator[str]:
     elif _classifier_name(core) in CLASSIFIERS:
         yield "It takes missing values as they are, without imputation."
     if (ridge := getattr(core, "ridge", None)) is not None:
-        yield f"It has a ridge penalty of {ridge:g} / 2 times the sum of its squared weights."
+        yield f"It has a ridge penalty, lambda / 2 times the sum of squared weights, with lambda = {ridge:g}."
     elif (cost := getattr(core, "c", None)) is not None:
         yield f"The penalty on margin violations is C = {cost:g}."
 
