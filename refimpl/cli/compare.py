@@ -19,7 +19,6 @@ from ..evaluation.comparison import (
 )
 from ..evaluation.costs import long_runs
 from ..evaluation.verdict import MARGIN
-from ..io.new_rows import dataset_like
 from ..metrics.catalogue import METRICS
 from ..report.data import data_text
 from ..report.summary import to_csv, to_dict, to_markdown, to_text
@@ -105,11 +104,10 @@ def _ratios(args: Namespace) -> list[float]:
 
 
 def _test_set(args: Namespace, data: Dataset) -> tuple[Dataset, tuple[str, ...]]:
-    """The test rows, and notes on them, with any column that mostly departs from training."""
-    sheet = options.sheet_of(args, args.test, as_text=args.group, expected=data.names)
-    test = dataset_like(sheet, data.schema, args.group)
+    """The test rows, and notes on them, with how they depart from training."""
+    test = options.new_table(args, args.test, data.schema).data
     changes = drift(as_trained(data).schema, test)
-    return test, (*test.notes, *(f"{args.test}: {d.message}" for d in changes if d.severe))
+    return test, (*test.notes, *(f"{args.test}: {d.message}" for d in changes))
 
 
 def _report(args: Namespace, result: Comparison, samplers: Mapping[str, Sampler]) -> str:

@@ -14,7 +14,7 @@ from ..evaluation.columns import GIVES_AWAY
 from ..evaluation.costs import affordable, long_runs
 from ..evaluation.cross_validation import cross_validate
 from ..evaluation.scores import Scores
-from ..evaluation.selection import BALANCERS, CLASSIFIERS, fit_best
+from ..evaluation.selection import CLASSIFIERS, fit_best
 from ..evaluation.thresholds import Rule, with_threshold
 from ..io.saved import HOLDS_ROWS, save
 from ..report.data import data_text
@@ -82,7 +82,6 @@ def _learner(args: Namespace, data: Dataset) -> tuple[Learner, tuple[str, ...]]:
     notes: tuple[str, ...] = ()
     searches = not (sampler_names or classifier_names)
     if searches:
-        sampler_names = list(BALANCERS)
         classifier_names, notes = affordable(CLASSIFIERS, data, "classifiers")
     samplers, learners = options.methods_of(
         args, data, sampler_names, classifier_names or ["logistic"]

@@ -17,6 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     add("data", metavar="DATA", help="rows with their outcome; columns are matched by name")
     add("--by", metavar="COLUMN", help="also score each level of this column, such as a site")
     add("--group", metavar="COLUMN", help="the patient (default: as in training)")
+    add("--no-groups", action="store_true", help="no rows belong together, not even twins")
     outputs.add_options(parser)
     options.add_file_options(parser)
 

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..classifiers.model import Learner
 from ..data.dataset import Dataset, check_real
-from ..errors import check_number, listing
+from ..errors import check_number
 from ..metrics.catalogue import Metric, find_metric
 from ..randomness import Rng
 from ..records import Array, record
-from ..samplers.resampled import Sampler
-from .columns import GIVES_AWAY, column_aucs, relied_on
+from .columns import column_aucs
 from .costs import affordable
 from .grid import Result, run_grid
 from .jobs import Progress
+from .leaks import leak_remark
 from .methods import LEARNERS, SAMPLERS, named
 from .splits import Splits, make_splits
 from .verdict import MARGIN, Verdict, judge
@@ -35,7 +34,7 @@ DEFAULT_SAMPLERS = (
     "smoterand-desc",
     "mds",
 )
-DEFAULT_CLASSIFIERS = ("logistic", "naive-bayes", "knn")
+DEFAULT_CLASSIFIERS = ("logistic", "naive-bayes", "knn", "forest")
 
 # Repeats narrow differences by up to a fifth. By default there are as many as fit both allowances.
 MOST_REPEATS = 3
@@ -130,7 +129,8 @@ def compare(
     remarks = [_best_column(data, alone)]
     if failed := [r for r in results if r.error]:
         remarks.append(f"{len(failed)} of {len(results)} cells could not be fitted.")
-    leak = _leak(splits, results, alone, balancers, learners)
+    auc, top = max(((r.scores.auc, r) for r in results if r.scores), key=lambda pair: pair[0])
+    leak = leak_remark(top.learner(balancers, learners), splits, alone, auc)
     verdict = worded(judge(results, metric, margin), remarks, leak)
     notes = left_out + splits.notes + _notes(results)
     return Comparison(splits, tuple(results), alone, verdict, notes)
@@ -161,28 +161,6 @@ def _best_column(data: Dataset, alone: Array) -> str:
         return "No fold holds two classes, so AUC is undefined; use fewer folds."
     best = int(np.nanargmax(alone))
     return f"The best single column, {data.names[best]!r}, has AUC {alone[best]:.3f} alone."
-
-
-def _leak(
-    splits: Splits,
-    results: list[Result],
-    alone: Array,
-    samplers: Mapping[str, Sampler],
-    learners: Mapping[str, Learner],
-) -> str:
-    names, order = splits.data.names, np.argsort(-alone, kind="stable")
-    value, top = max(((r.scores.auc, r) for r in results if r.scores), key=lambda pair: pair[0])
-    if (value := max(value, alone[order[0]])) >= GIVES_AWAY:
-        suspects = [names[j] for j in order if alone[j] >= GIVES_AWAY - 0.02]
-        if not suspects:
-            learner = top.learner(samplers, learners)
-            suspects = relied_on(learner, splits) or [names[j] for j in order[:3]]
-        return (
-            f"Likely leak: an AUC of {value:.3f} is near-perfect, and comes from "
-            f"{listing(suspects)}. Check that these are known before the outcome and do not "
-            "define it, and that no patient has rows in several folds."
-        )
-    return ""
 
 
 def _notes(results: list[Result]) -> tuple[str, ...]:

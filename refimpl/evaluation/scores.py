@@ -12,7 +12,6 @@ from statistics import fmean
 import numpy as np
 
 from ..algorithms.metrics import recalls
-from ..data.folds import group_index
 from ..metrics.catalogue import METRICS, Metric, find_metric
 from ..metrics.probability import calibration
 from ..records import Array, record
@@ -101,11 +100,11 @@ class Scores:
         """How many independent rows the rarest class is worth."""
         data = self.splits.scored
         return min(
-            effective_count(self._patient[data.rows_of(c)]) for c in range(len(data.classes))
+            effective_count(self.splits.group[data.rows_of(c)]) for c in range(len(data.classes))
         )
 
     def _count(self, metric: Metric) -> float:
-        return effective_count(self._patient) if metric.caution.counts_rows else self.positives
+        return effective_count(self.splits.group) if metric.caution.counts_rows else self.positives
 
     def _widening(self, metric: Metric, trust_repeats: bool) -> float:
         if self.splits.test is not None:
@@ -127,7 +126,7 @@ class Scores:
             return over_folds(np.array(values), splits.test_over_train)
         if metric.function is METRICS["auc"].function and positive is not None:
             y = splits.test.class_index == positive
-            return delong(y, self.ranks[0, :, positive], self._patient)
+            return delong(y, self.ranks[0, :, positive], self.splits.group)
         whole = self._measure(metric, 0, slice(None))
         without = [self._measure(metric, 0, self.fold[0] != f) for f in range(splits.folds)]
         return self._jackknife(np.array([whole]), np.array([without]))
@@ -162,10 +161,6 @@ class Scores:
     @cached_property
     def _estimates(self) -> dict[Metric, Estimate]:
         return {}
-
-    @cached_property
-    def _patient(self) -> Array:
-        return group_index(self.splits.scored)
 
     @cached_property
     def _tables(self) -> Array:

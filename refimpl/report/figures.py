@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from ..algorithms.metrics import ratio
 from ..data.dataset import Dataset
 from ..data.schema import find_columns
 from ..errors import InputError
 from ..evaluation.comparison import Comparison
 from ..evaluation.grid import Result
 from ..evaluation.influence import proportion
+from ..evaluation.scores import Scores
 from ..metrics.probability import calibration_curve, net_benefit
 from ..metrics.ranking import precision_recall_curve, roc_curve
 from ..randomness import stream
@@ -37,12 +39,19 @@ class Curve:
     y: Array
     risk: Array
     rank: Array
+    called: Array  # at the model's threshold
 
 
-def curve_of(name: str, data: Dataset, probabilities: Array, ranks: Array) -> Curve:
+def curve_of(name: str, data: Dataset, probabilities: Array, ranks: Array, decided: Array) -> Curve:
     """From rows x classes of predictions: the positive class, or else the rarest."""
     c = rarest(data) if data.schema.positive_index is None else data.schema.positive_index
-    return Curve(name, data.class_index == c, probabilities[:, c], ranks[:, c])
+    return Curve(name, data.class_index == c, probabilities[:, c], ranks[:, c], decided == c)
+
+
+def first_repeat(name: str, scores: Scores) -> Curve:
+    """The held-out predictions of a cross-validation's first repeat."""
+    data = scores.splits.scored
+    return curve_of(name, data, scores.probabilities[0], scores.ranks[0], scores.decided[0])
 
 
 def plot_differences(comparison: Comparison, ax: Any = None) -> Any:
@@ -55,21 +64,21 @@ def plot_differences(comparison: Comparison, ax: Any = None) -> Any:
     Returns:
         The axes.
     """
-    ax, verdict = _axes(ax), comparison.verdict
+    ax, verdict = axes(ax), comparison.verdict
     for row, test in enumerate(verdict.within):
         ax.plot(test.estimate.interval, [row, row], color=FINDINGS[test.finding])
         ax.plot(test.estimate.value, row, "o", color=FINDINGS[test.finding], markersize=4)
     ax.axvline(0, color=BLACK, linewidth=0.8)
     ax.axvline(verdict.metric.direction * verdict.margin, color=GREY, linestyle=":")
-    names = [_text(f"{t.result.classifier}, {t.result.method}") for t in verdict.within]
+    names = [plain_text(f"{t.result.classifier}, {t.result.method}") for t in verdict.within]
     ax.set_yticks(range(len(names)), names)
-    ax.set(ylim=(max(1, len(names)) - 0.5, -0.5), xlabel=_text(f"change in {verdict.metric}"))
+    ax.set(ylim=(max(1, len(names)) - 0.5, -0.5), xlabel=plain_text(f"change in {verdict.metric}"))
     ax.locator_params(axis="x", nbins=4)
     return ax
 
 
 def plot_roc(comparison: Comparison, ax: Any = None) -> Any:
-    """Receiver operating characteristics of the leading models.
+    """Receiver operating characteristics of the leading models, with a dot where each decides.
 
     Args:
         comparison: What `compare` returned.
@@ -78,7 +87,14 @@ def plot_roc(comparison: Comparison, ax: Any = None) -> Any:
     Returns:
         The axes.
     """
-    return draw_roc(_leaders(comparison), _axes(ax))
+    ax, best = draw_roc(_leaders(comparison), axes(ax)), comparison.verdict.best_unbalanced
+    siblings = [r for r in comparison.results if best and r.classifier == best.classifier]
+    for cell in siblings:
+        if cell.scores and not cell.is_balanced and cell is not best:  # at its other threshold
+            point = _operating_point(first_repeat(cell.name, cell.scores))
+            ax.plot(*point, "o", color=BLACK, fillstyle="none", label=plain_text(cell.name))
+    ax.legend(fontsize="small")
+    return ax
 
 
 def plot_precision_recall(comparison: Comparison, ax: Any = None) -> Any:
@@ -91,7 +107,7 @@ def plot_precision_recall(comparison: Comparison, ax: Any = None) -> Any:
     Returns:
         The axes.
     """
-    return draw_precision_recall(_leaders(comparison), _axes(ax))
+    return draw_precision_recall(_leaders(comparison), axes(ax))
 
 
 def plot_calibration(comparison: Comparison, ax: Any = None) -> Any:
@@ -106,7 +122,7 @@ def plot_calibration(comparison: Comparison, ax: Any = None) -> Any:
     """
     curves = _leaders(comparison)
     points = [calibration_curve(c.y, c.risk) for c in curves]
-    ax = _lines(_axes(ax), curves, points, "predicted risk", "observed risk", marker="o")
+    ax = _lines(axes(ax), curves, points, "predicted risk", "observed risk", marker="o")
     return _diagonal(ax)
 
 
@@ -120,7 +136,7 @@ def plot_decision_curve(comparison: Comparison, ax: Any = None) -> Any:
     Returns:
         The axes.
     """
-    return draw_decision_curve(_leaders(comparison), _axes(ax))
+    return draw_decision_curve(_leaders(comparison), axes(ax))
 
 
 def plot_resampled(out: Resampled, ax: Any = None, *, columns: Any = None) -> Any:
@@ -134,7 +150,7 @@ def plot_resampled(out: Resampled, ax: Any = None, *, columns: Any = None) -> An
     Returns:
         The axes.
     """
-    ax, data, rng = _axes(ax), out.data, stream(0)
+    ax, data, rng = axes(ax), out.data, stream(0)
     default = np.resize(np.argsort(data.categorical, kind="stable"), 2)
     pair = find_columns(default.tolist() if columns is None else columns, data.names, "columns")
     if len(pair) != 2:
@@ -152,11 +168,11 @@ def plot_resampled(out: Resampled, ax: Any = None, *, columns: Any = None) -> An
         points = data.encoded[rng.permutation(np.flatnonzero(rows))[:MOST_POINTS]][:, pair]
         jitter = rng.uniform(-0.2, 0.2, points.shape)
         points += np.where(data.categorical[pair], jitter, 0)
-        ax.scatter(*points.T, label=_text(label), linewidths=0, **style)
+        ax.scatter(*points.T, label=plain_text(label), linewidths=0, **style)
     for axis, j in zip((ax.xaxis, ax.yaxis), pair):
-        axis.set_label_text(_text(data.names[j]))
+        axis.set_label_text(plain_text(data.names[j]))
         if levels := data.schema.columns[j].levels:
-            axis.set_ticks(range(len(levels)), [_text(str(level)) for level in levels])
+            axis.set_ticks(range(len(levels)), [plain_text(str(level)) for level in levels])
     ax.legend(fontsize="small")
     return ax
 
@@ -164,7 +180,16 @@ def plot_resampled(out: Resampled, ax: Any = None, *, columns: Any = None) -> An
 def draw_roc(curves: Sequence[Curve], ax: Any) -> Any:
     """Sensitivity against the false positive rate."""
     points = [roc_curve(c.y, c.rank)[:2] for c in curves]
-    return _diagonal(_lines(ax, curves, points, "1 - specificity", "sensitivity"))
+    _lines(ax, curves, points, "1 - specificity", "sensitivity")
+    for curve, colour in zip(curves, COLOURS):
+        ax.plot(*_operating_point(curve), "o", color=colour)
+    return _diagonal(ax)
+
+
+def _operating_point(curve: Curve) -> tuple[Array, Array]:
+    """The false and the true positive rate of a model's own calls."""
+    y, called = curve.y, curve.called
+    return ratio(called[~y].sum(), (~y).sum()), ratio(called[y].sum(), y.sum())
 
 
 def draw_precision_recall(curves: Sequence[Curve], ax: Any) -> Any:
@@ -231,8 +256,7 @@ def _leaders(comparison: Comparison) -> list[Curve]:
 
     balanced = [r for r in fitted if r.is_balanced or fitted[r].balanced]
     shown = ([best] if best else []) + sorted(balanced, key=merit, reverse=True)[:3]
-    data = comparison.splits.scored
-    return [curve_of(r.name, data, fitted[r].probabilities[0], fitted[r].ranks[0]) for r in shown]
+    return [first_repeat(r.name, fitted[r]) for r in shown]
 
 
 def _lines(
@@ -244,7 +268,7 @@ def _lines(
     **style: Any,
 ) -> Any:
     for curve, (x, y), colour in zip(curves, points, COLOURS):
-        ax.plot(x, y, color=colour, label=_text(curve.name), markersize=3, **style)
+        ax.plot(x, y, color=colour, label=plain_text(curve.name), markersize=3, **style)
     ax.set(xlabel=across, ylabel=up)
     ax.legend(fontsize="small")
     return ax
@@ -255,12 +279,13 @@ def _diagonal(ax: Any) -> Any:
     return ax
 
 
-def _text(text: str) -> str:
+def plain_text(text: str) -> str:
     """Users' text must not be read as mathematics."""
     return text.replace("$", r"\$")
 
 
-def _axes(ax: Any) -> Any:
+def axes(ax: Any) -> Any:
+    """The axes that were given, or new ones."""
     if ax is not None:
         return ax
     try:

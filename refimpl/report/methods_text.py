@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ..classifiers.adjusted import Adjusted
+from ..classifiers.indicators import Indicated
 from ..classifiers.kinds import CLASSIFIERS
 from ..classifiers.model import Model, inner, nested, was_balanced
 from ..classifiers.selected import Selected
@@ -72,31 +73,46 @@ def of_validation(result: Validation) -> str:
     )
 
 
+def method_names(model: Model) -> tuple[str, str | None]:
+    """The names of a model's classifier and sampler. A sampler that has no name gives None."""
+    if isinstance(model, Selected):
+        return model.classifier, model.sampler
+    parts = list(nested(model))
+    draws = [part.draw for part in parts if isinstance(part, Adjusted) and part.draw]
+    sampler = draws[0].sampler if draws else None if was_balanced(model) else "none"
+    return _classifier_name(_core(model)), sampler_spec(sampler) if callable(sampler) else sampler
+
+
 def _model_sentences(model: Model) -> Iterator[str]:
     """The classifier, its preparation and penalty, and what was done around it."""
-    parts = list(nested(model))
-    core = next(part for part in parts if not inner(part))
+    parts, (classifier, sampler) = list(nested(model)), method_names(model)
+    ensembles = [part for part in parts if len(inner(part)) > 1]
     if isinstance(model, Selected):
-        yield f"The model, {_cited([model.classifier])}, was chosen by inner cross-validation."
+        yield f"The classifier, {_cited([classifier])}, was chosen by inner cross-validation."
+    elif ensembles:
+        sources = "; ".join(dict.fromkeys(getattr(part, "citation", "") for part in ensembles))
+        yield f"The classifier is an ensemble [{sources}] of fits of {_cited([classifier])}."
     else:
-        yield f"The model is {_cited([_classifier_name(core)])}."
-    yield from _preparation(core)
-    if any(hasattr(part, "gappy") for part in parts):
+        yield f"The classifier is {_cited([classifier])}."
+    yield from _preparation(_core(model))
+    if any(isinstance(part, Indicated) for part in parts):
         yield "Columns with missing values also got an indicator of being missing."
 
-    adjustments = [part for part in parts if isinstance(part, Adjusted)]
-    used = [part.draw.sampler for part in adjustments if part.draw]
-    names = [sampler_spec(sampler) if callable(sampler) else sampler for sampler in used]
-    if samplers := [name for name in names if name]:
-        yield f"Its training rows were balanced by {_cited(samplers)}."
+    if sampler and sampler != "none":
+        yield f"Its training rows were balanced by {_cited([sampler])}."
     else:
-        yield "The classes were balanced." if was_balanced(model) else "No balancing was used."
+        yield "It balances the classes itself." if was_balanced(model) else "No balancing was used."
+    adjustments = [part for part in parts if isinstance(part, Adjusted)]
     if any(part.platt is not None for part in adjustments):
         yield "Its risks were recalibrated on out-of-fold predictions (Platt 1999)."
     elif any(part.factors is not None for part in adjustments):
         yield "Its risks were corrected to the real prevalence by Bayes' rule."
     if model.schema.positive_index is not None:
         yield f"It calls a row positive above a risk of {threshold(model):.3g}."
+
+
+def _core(model: Model) -> Model:
+    return next(part for part in nested(model) if not inner(part))
 
 
 def _classifier_name(core: Model) -> str:
@@ -113,7 +129,7 @@ def _preparation(core: Model) -> Iterator[str]:
     elif _classifier_name(core) in CLASSIFIERS:
         yield "It takes missing values as they are, without imputation."
     if (ridge := getattr(core, "ridge", None)) is not None:
-        yield f"It has a ridge penalty, lambda / 2 times the sum of squared weights, with lambda = {ridge:g}."
+        yield f"It has a ridge (L2) penalty of strength {ridge:g}."
     elif (cost := getattr(core, "c", None)) is not None:
         yield f"The penalty on margin violations is C = {cost:g}."
 

@@ -24,14 +24,14 @@ MOST_LINES = 200  # of a model's description
 def dataset_html(data: Dataset) -> str:
     """The classes and the columns, but no row."""
     if len(data) == 0:
-        return _fragment(html.tagged("p", ["No rows."]))
+        return fragment(html.tagged("p", ["No rows."]))
     heading = html.tagged("p", data_lines(data)[:1])
-    return _fragment(heading, html.table(column_rows(data, MOST_COLUMNS)), html.bullets(data.notes))
+    return fragment(heading, html.table(column_rows(data, MOST_COLUMNS)), html.bullets(data.notes))
 
 
 def comparison_html(comparison: Comparison) -> str:
     """The table and the verdict."""
-    return _fragment(
+    return fragment(
         html.table(result_rows(comparison), left=2),
         html.tagged("p", [legend(comparison)]),
         html.tagged("p", comparison.verdict.lines),
@@ -41,7 +41,7 @@ def comparison_html(comparison: Comparison) -> str:
 
 def validation_html(result: Validation) -> str:
     """The table and the drift."""
-    return _fragment(
+    return fragment(
         html.table(performance_rows(result)),
         html.tagged("p", [validation_legend(result)]),
         html.bullets([*drift_lines(result), *result.notes]),
@@ -52,7 +52,7 @@ def audit_html(audit: Audit) -> str:
     """The kinds of row, and the findings."""
     counts = [[kind, f"{count:,}"] for kind, count in audit.counts.items()]
     findings = html.bullets(list(map(str, audit.findings)))
-    return _fragment(
+    return fragment(
         html.table([["kind of row", "rows"], *counts]),
         findings or html.tagged("p", ["No findings."]),
         html.tagged("p", audit.notes),
@@ -66,9 +66,9 @@ def model_html(model: Model) -> str:
         lines[MOST_LINES:] = [
             f"... and {len(lines) - MOST_LINES:,} more lines: see describe(model)"
         ]
-    return _fragment(html.tagged("pre", ["\n".join(lines)]))
+    return fragment(html.tagged("pre", ["\n".join(lines)]))
 
 
-def _fragment(*parts: str) -> str:
+def fragment(*parts: str) -> str:
     # These classes stop Jupyter from reading text between dollar signs as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'

@@ -9,7 +9,6 @@ import numpy as np
 
 from ..classifiers.model import Model
 from ..data.dataset import Dataset
-from ..data.folds import group_index
 from ..evaluation.comparison import Comparison
 from ..evaluation.scores import Scores
 from ..evaluation.validation import Validation
@@ -24,7 +23,7 @@ from .summary import legend, result_rows
 from .training import expectation, expected_rows
 from .validation import drift_lines, performance_rows, validation_legend
 
-ROC = "The ROC curve."
+ROC = "ROC. A dot marks where a model decides."
 PRECISION = "Precision against sensitivity."
 CALIBRATION = "Calibration. Below the diagonal, predicted risk is too high."
 BANDS = "The band is a 95% interval. Beneath is the spread of risks, each class on its own scale."
@@ -73,13 +72,13 @@ def training_html(
 ) -> str:
     """A fitted model, and the cross-validation around the whole procedure that made it."""
     data = scores.splits.data
-    curve = figures.curve_of("cross-validated", data, scores.probabilities[0], scores.ranks[0])
+    curve = figures.first_repeat("cross-validated", scores)
     sections = {
         "Summary": html.callout(headline(model).splitlines()),
         "Data": html.bullets([*data_lines(data), *data.notes]) + html.table(column_rows(data)),
         "Expected performance": html.table(expected_rows(scores))
         + _small(expectation(scores), notes),
-        "Figures": _model_figures(curve, group_index(data)),
+        "Figures": _model_figures(curve, scores.splits.group),
         "Model": html.tagged("pre", [describe(model)]),
         "Methods": html.tagged("p", [methods_text.of_training(model, scores)]),
         "To rerun": _facts(rerun, data),
@@ -89,7 +88,9 @@ def training_html(
 
 def _validation_sections(result: Validation, rerun: Sequence[str]) -> dict[str, str]:
     data, predicted = result.data, result.predicted
-    curve = figures.curve_of("the model", data, predicted.probabilities, predicted.ranks)
+    curve = figures.curve_of(
+        "the model", data, predicted.probabilities, predicted.ranks, predicted.decided
+    )
     return {
         "Summary": html.callout(headline(result.model).splitlines()),
         "Performance": html.table(performance_rows(result))
@@ -134,7 +135,7 @@ def _comparison_figures(comparison: Comparison, example: Resampled | None) -> st
     curves = [
         Panel(partial(plot, comparison), caption)
         for plot, caption in (
-            (figures.plot_roc, "ROC curves of the best unbalanced and the best balanced models."),
+            (figures.plot_roc, f"{ROC} The best unbalanced and balanced models are shown."),
             (figures.plot_precision_recall, PRECISION),
             (figures.plot_calibration, CALIBRATION),
             (figures.plot_decision_curve, DECISION),

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..classifiers.model import Model, holds_rows
-from ..classifiers.selected import Selected
 from ..evaluation.scores import Scores
 from ..evaluation.validation import threshold
 from ..metrics.catalogue import METRICS
 from ..text import aligned, number
 from .data import data_dict
 from .measures import plain, span, title
+from .methods_text import method_names
 from .models import describe
 from .summary import protocol
 
@@ -46,13 +46,13 @@ def expected_text(scores: Scores) -> str:
 
 def training_dict(model: Model, scores: Scores, notes: Sequence[str]) -> dict[str, Any]:
     """The data, the model and its expected performance, as plain values for JSON."""
-    data, chosen = scores.splits.data, model if isinstance(model, Selected) else None
+    data, (classifier, sampler) = scores.splits.data, method_names(model)
     return {
         "data": data_dict(data),
         "protocol": protocol(scores.splits),
         "model": {
-            "classifier": chosen.classifier if chosen else None,
-            "sampler": chosen.sampler if chosen else None,
+            "classifier": classifier,
+            "sampler": sampler,
             "threshold": None if data.schema.positive_index is None else threshold(model),
             "holds_patient_rows": holds_rows(model),
             "description": describe(model),

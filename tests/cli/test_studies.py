@@ -86,7 +86,7 @@ def test_train_show_and_predict(run, tmp_path):
     out, err = run("predict", "m.json", "new.csv")
     header, first, _ = cells(out)
     p = ri.predict_proba(model, [[61, 1.5, "arm", 1]])[0, 1]
-    assert header[5:] == ["predicted", "probability", "reliability"]
+    assert header[5:] == ["predicted", "probability", "reliability", "unfamiliar"]
     assert first[:6] == [
         "1",
         "'=x",
@@ -95,7 +95,7 @@ def test_train_show_and_predict(run, tmp_path):
         "61",
         str(ri.predict(model, [[61, 1.5, "arm", 1]])[0]),
     ]
-    assert list(map(float, first[6:])) == approx([p, 1 - 2 * p * (1 - p)], abs=1e-5)
+    assert list(map(float, first[6:8])) == approx([p, 1 - 2 * p * (1 - p)], abs=1e-5)
     assert "'age': 1 of 2 values lie outside" in err and "'toe'" in err
     (tmp_path / "months.csv").write_text("age,dose,site,smoker\n" + "600,1,arm,0\n" * 5)
     assert "other units" in run("predict", "m.json", "months.csv", status=2)[1]

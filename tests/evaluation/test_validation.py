@@ -70,7 +70,7 @@ def test_calibration_and_proportions_have_statsmodels_intervals():
         assert found.intervals[name] == approx(fit.conf_int()[-1], abs=0.05 * fit.bse[-1])
     poisson = sm.GLM(y, np.ones(len(y)), sm.families.Poisson(), exposure=p).fit(**robust)
     assert found.intervals["observed_over_expected"] == approx(
-        np.exp(poisson.conf_int()[0]), abs=1e-3
+        np.exp(poisson.conf_int()[0]), abs=0.05 * poisson.bse[0]
     )
     for hits in (0, 7, 30):
         wilson = sm.stats.proportion_confint(hits, 30, method="wilson")

@@ -15,9 +15,9 @@ from refimpl.evaluation.validation import MEASURES, validate
 from refimpl.evaluation.verdict import judge
 from refimpl.metrics.catalogue import METRICS
 
-CLASSIFIERS = ("logistic", "naive-bayes", "knn", "c45")
-TABLES = {30: 30, 100: 16, 300: 7}  # of each world, by the number of positives
-FRESH_POSITIVES = 500
+EVERY = {"logistic": 1, "naive-bayes": 1, "knn": 1, "c45": 2, "forest": 4}  # tables: some are slow
+TABLES = {30: 20, 100: 12, 300: 12}  # of each world, by the number of positives
+FITS_FOR_TRUTH, FRESH_POSITIVES = 16, 400
 NO_GAIN = 0.002  # the truth has a small error of its own, so this much counts as none
 WORLDS = {  # negatives for each positive
     "noise": 7,
@@ -47,27 +47,35 @@ def draw(world, positives, rng, negatives=None):
     return ri.dataset(columns, y, groups=patient if world == "visits" else None)
 
 
-def simulate(world, positives, number, classifiers=CLASSIFIERS):
-    """One table's cells, and what each does on fresh rows after training on one fold's rows."""
-    rng = np.random.default_rng([list(WORLDS).index(world), positives, number])
-    found = ri.compare(draw(world, positives, rng), None, classifiers, rng=rng)
-    train, fresh = found.splits.rows((0, 0))[0], draw(world, FRESH_POSITIVES, rng)
-    fresh = replace(fresh, groups=None)
-    tested = ri.compare(train, None, classifiers, test=fresh, rng=rng)
-    return found.results, [on_fresh_rows(cell.scores) for cell in tested.results]
+def simulate(world, positives, number):
+    """The cells of a default comparison on one table."""
+    rng = np.random.default_rng([0, list(WORLDS).index(world), positives, number])
+    classifiers = [name for name, every in EVERY.items() if number % every == 0]
+    return ri.compare(draw(world, positives, rng), None, classifiers, rng=rng).results
 
 
-def on_fresh_rows(scores):
-    shares = ri.confusion(scores.splits.test.class_index, scores.decided[0]).counts
-    values = {name: getattr(scores, name) for name, m in METRICS.items() if m.takes != "counts"}
-    return values | {"table": shares / shares.sum()}
+def on_fresh_rows(world, positives, number):
+    """How each cell does on fresh rows, once fitted to a table of a training fold's size."""
+    rng = np.random.default_rng([1, list(WORLDS).index(world), positives, number])
+    train, fresh = draw(world, positives * 9 // 10, rng), draw(world, FRESH_POSITIVES, rng)
+    found = {}
+    for cell in ri.compare(
+        train, None, EVERY.keys(), test=replace(fresh, groups=None), rng=rng
+    ).results:
+        table = ri.confusion(fresh.class_index, cell.scores.decided[0]).counts / len(fresh)
+        found[cell.name] = {
+            name: table
+            if metric.takes == "counts"
+            else metric.function(fresh.class_index == 1, cell.scores.probabilities[0, :, 1])
+            for name, metric in METRICS.items()
+        }
+    return found
 
 
-def truth(fresh, metric):
-    """Each cell's, from tables x cells of results on fresh rows."""
-    if metric.takes == "counts":
-        return metric.function(np.mean([[cell["table"] for cell in row] for row in fresh], axis=0))
-    return np.mean([[cell[metric.name] for cell in row] for row in fresh], axis=0)
+def truth(fresh, cell, metric):
+    """The mean over the fits. A metric of counts is that of their mean confusion table."""
+    mean = np.mean([found[cell.name][metric.name] for found in fresh], axis=0)
+    return metric.function(mean) if metric.takes == "counts" else mean
 
 
 def outcomes(results, true_values, metric, margin=0.01):
@@ -89,12 +97,11 @@ def outcomes(results, true_values, metric, margin=0.01):
         yield "decided", found.classifier, found.finding != "undecided"
 
 
-def tally(runs, metric, margin=0.01, samplers=None):
-    """`{(what, classifier): [...]}` over the runs of one world and size."""
-    true_values = truth([fresh for _, fresh in runs], metric)
+def tally(tables, fresh, metric, margin=0.01, samplers=None):
+    """`{(what, classifier): [...]}` over the tables of one world and size."""
     found = defaultdict(list)
-    for results, _ in runs:
-        true = dict(zip(results, true_values))
+    for results in tables:
+        true = {cell: truth(fresh, cell, metric) for cell in results}
         kept = [r for r in results if not r.is_balanced or not samplers or r.sampler in samplers]
         for what, classifier, happened in outcomes(kept, true, metric, margin):
             found[what, classifier].append(happened)
@@ -106,12 +113,12 @@ def tally(runs, metric, margin=0.01, samplers=None):
 
 
 def rows_of_figures(runs):
-    """The docs' tables, from `{positives: [the runs of each world]}`."""
+    """The docs' tables, from `{positives: {world: (tables, results on fresh rows)}}`."""
 
     def pooled(positives, metric, worlds=WORLDS, **settings):
         found = defaultdict(list)
         for world in worlds:
-            for key, events in tally(runs[positives][world], metric, **settings).items():
+            for key, events in tally(*runs[positives][world], metric, **settings).items():
                 found[key] += events
         return found
 
@@ -151,10 +158,13 @@ def rows_of_figures(runs):
 
 def verdict(pool):
     """False gains, bounds that are too low, coverage, and how often the verdict decides."""
-    runs = {
-        positives: {w: list(pool.map(partial(simulate, w, positives), range(n))) for w in WORLDS}
-        for positives, n in TABLES.items()
-    }
+    runs = defaultdict(dict)
+    for positives, count in TABLES.items():
+        for world in WORLDS:
+            runs[positives][world] = (
+                list(pool.map(partial(simulate, world, positives), range(count))),
+                list(pool.map(partial(on_fresh_rows, world, positives), range(FITS_FOR_TRUTH))),
+            )
     yield from rows_of_figures(runs)
 
 
