@@ -58,13 +58,7 @@ def load(source: Source) -> Model:
 
 def load_with_facts(source: Source) -> tuple[Model, dict[str, Any]]:
     """The model, and what was saved `about` it."""
-    text = read_text(source)
-    try:
-        saved = json.loads(text)
-    except (ValueError, RecursionError):
-        raise InputError(
-            f"{source} is damaged, or not a saved model: it is not whole JSON"
-        ) from None
+    saved = _parsed(source)
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
         raise InputError(f"{source} is not a saved refimpl model")
     if (version := saved.get("version")) not in range(1, VERSION + 1):
@@ -75,11 +69,22 @@ def load_with_facts(source: Source) -> tuple[Model, dict[str, Any]]:
     try:
         if saved["sha256"] != _digest(saved["model"]):
             raise ValueError("its checksum does not match")
-        model = _built(saved["model"])
+        model = _built(saved.pop("model"))
         _try_out(model)
         return cast(Model, model), dict(saved["about"])
+    except MemoryError:
+        raise
     except Exception as error:  # whatever a wrong field sets off, the cause is the same
         raise InputError(f"{source} is damaged: {error}") from None
+
+
+def _parsed(source: Source) -> Any:
+    text = read_text(source)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        problem = "is damaged, or not a saved model: it is not whole JSON"
+        raise InputError(f"{source} {problem}") from None
 
 
 def _plain(value: Any) -> Any:
@@ -134,4 +139,7 @@ def _try_out(model: Any) -> None:
 
 
 def _digest(body: Any) -> str:
-    return hashlib.sha256(json.dumps(body, sort_keys=True, allow_nan=False).encode()).hexdigest()
+    digest = hashlib.sha256()
+    for piece in json.JSONEncoder(sort_keys=True, allow_nan=False).iterencode(body):
+        digest.update(piece.encode())  # the whole text at once takes far more memory
+    return digest.hexdigest()

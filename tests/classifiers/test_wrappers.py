@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +12,6 @@ from numpy.testing import assert_allclose
 
 import refimpl as ri
 from refimpl.classifiers import model as contract
-from refimpl.classifiers.margins import margins
 
 from ..support import blobs, mixed, refuses
 
@@ -19,6 +19,7 @@ WRAPPERS = {
     "sampler": partial(ri.with_sampler, ri.smote),
     "settings": partial(ri.with_sampler, partial(ri.smote, k=3, ratio=0.8)),
     "bagged": partial(ri.bagged, ri.random_undersample, bags=2),
+    "boosted": partial(ri.boosted, ri.random_undersample, rounds=2),
     "indicators": ri.with_indicators,
     "threshold": ri.with_threshold,
     "platt": partial(ri.with_calibration, folds=2),
@@ -101,17 +102,19 @@ def test_margins_are_those_of_the_svms_inside(name):
     data = ri.dataset(*blobs())
     model = WRAPPERS[name](ri.fit_svm)(data, rng=0)
     svms = [part for part in contract.nested(model) if not contract.inner(part)]
-    assert_allclose(margins(model, data), np.mean([margins(svm, data) for svm in svms], axis=0))
+    assert_allclose(
+        ri.margins(model, data), np.mean([ri.margins(svm, data) for svm in svms], axis=0)
+    )
     assert contract.holds_rows(model)
     assert "SVM" in ri.describe(model)
     with refuses("fit_svm, not Logistic"):
-        margins(WRAPPERS[name](ri.fit_logistic)(data, rng=0), data)
+        ri.margins(WRAPPERS[name](ri.fit_logistic)(data, rng=0), data)
 
 
 def test_margins_use_the_indicators():
     data = mixed()
     model = ri.with_indicators(ri.fit_svm)(data, rng=0)
-    order = np.argsort(margins(model, data))
+    order = np.argsort(ri.margins(model, data))
     assert (np.diff(ri.predict_proba(model, data)[order, 1]) >= 0).all()
 
 
@@ -129,3 +132,30 @@ def test_balancing_is_seen_in_a_learner_and_in_its_model(name):
     learner, expected = WRAPPERS[name](ri.fit_c45), name not in ("indicators", "threshold", "platt")
     assert contract.balances(learner) is expected
     assert contract.was_balanced(learner(mixed(), rng=0)) is expected
+
+
+@pytest.mark.parametrize("positive", ["a", "b"])
+@pytest.mark.parametrize("name", ["platt", "prior", "best", "nested"])
+def test_the_intercept_and_odds_ratios_are_those_of_the_model_as_it_predicts(name, positive):
+    x, y = blobs((90, 30), width=1)
+    data = ri.dataset({"dose": 2 * x[:, 0]}, np.where(y == (positive == "b"), "b", "a"))
+    model = WRAPPERS[name](partial(ri.fit_logistic, ridge=20))(data, rng=0)
+    risk = ri.predict_proba(model, {"dose": [0.0, 1.0]})[:, data.classes.index(positive)]
+    at_0, at_1 = np.log(risk / (1 - risk))
+    text = ri.describe(model)
+    assert float(re.search(r"Intercept: (\S+)", text)[1]) == pytest.approx(at_0, abs=1e-3)
+    ratio = float(re.search(r"dose +\+1 +(\S+)", text)[1])
+    assert ratio == pytest.approx(np.exp(at_1 - at_0), abs=1e-3)
+
+
+@pytest.mark.parametrize("positive", ["a", "b"])
+def test_a_calibration_that_cannot_be_folded_in_is_given_for_the_positive_class(positive):
+    x, y = blobs((90, 30), width=1)
+    data = ri.dataset(x, np.where(y == (positive == "b"), "b", "a"))
+    model = ri.with_calibration(ri.fit_naive_bayes)(data, rng=0)
+    intercept, slope = map(
+        float, re.search(r"become (\S+) \+ (\S+) x", ri.describe(model)).groups()
+    )
+    risks = [ri.predict_proba(m, x)[:, data.classes.index(positive)] for m in (model.model, model)]
+    before, after = (np.log(p / (1 - p)) for p in risks)
+    assert_allclose(after, intercept + slope * before, atol=0.01)
