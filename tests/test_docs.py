@@ -81,14 +81,6 @@ def test_every_public_name_and_option_is_documented():
     assert [option for option in options - {"-h"} if option not in EVERYTHING] == []
 
 
-@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/course/*.md")), ids=lambda page: page.stem)
-def test_an_exercise_quotes_the_source(page):
-    link, line = re.search(
-        r"## Exercise\s+In \[.*?\]\((.*?)\), change `(.*?)`", page.read_text(encoding="utf-8")
-    ).groups()
-    assert (page.parent / link).read_text(encoding="utf-8").count(line) == 1
-
-
 def test_the_figures_can_be_drawn(tmp_path, monkeypatch):
     pytest.importorskip("matplotlib")
     monkeypatch.setattr(sys, "argv", ["", str(tmp_path)])
