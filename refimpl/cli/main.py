@@ -20,6 +20,7 @@ COMMANDS = (
     "train",
     "predict",
     "show",
+    "validate",
     "export",
     "audit",
     "reproduce",
