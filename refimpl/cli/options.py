@@ -91,13 +91,9 @@ def sheet_of(args: Namespace, source: str, like: Schema | None = None, **how: An
     if like:
         sheet = read_sheet_like(source, like, *options, **how)
     else:
-        codes = getattr(args, "categorical", [])
-        as_text = how.pop("as_text", None) is True or [
-            *codes,
-            *items(codes),
-            vars(args).get("group"),
-        ]
-        sheet = read_sheet(source, *options, as_text=as_text, **how)
+        codes = vars(args).get("categorical", [])
+        how.setdefault("as_text", [*codes, *items(codes), vars(args).get("group")])
+        sheet = read_sheet(source, *options, **how)
     return replace(sheet, markers=[_marker(text, sheet.names) for text in args.missing])
 
 

@@ -1,5 +1,6 @@
 """Rows put into the columns and codes of another schema: a model's, or a training set's."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress
@@ -14,6 +15,8 @@ from .frame import Frame, default_names, frame
 from .markers import without_markers
 from .schema import Column, Label, Schema, case_matters, folded, positions
 from .values import factorise, is_number, level_counts, spelling as spelling, translate
+
+_POSITION = re.compile(r"x\d+")
 
 
 def as_trained(data: Dataset) -> Dataset:
@@ -86,7 +89,8 @@ def match_columns(table: Frame, schema: Schema) -> list[int]:
     for naming in namings:
         if None not in (found := positions(names, naming)):
             return [j for j in found if j is not None]
-    if table.named and not is_unnamed:
+    # Names that were made from positions on both sides already say that a column is lacking.
+    if table.named and (not is_unnamed or all(map(_POSITION.fullmatch, table.names))):
         absent = [name for name, j in zip(names, positions(names, table.names)) if j is None]
         raise InputError(f"the rows lack {listing(absent)}, used in training")
     if len(table.columns) == len(names):

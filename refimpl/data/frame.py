@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -25,7 +26,7 @@ class Frame:
     not_features: tuple[tuple[int, str], ...] = ()  # what its source says that a column is instead
     numbers: tuple[int, ...] = ()  # the columns' keys, if those are integers
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple([column.name for column in self.columns])
 

@@ -11,7 +11,7 @@ from ..limits import MAX_LEVELS
 from ..records import Array
 from .codes import is_code, name_hint, stray_text
 from .frame import Frame
-from .markers import sentinels, without_markers
+from .markers import Markers, sentinels, without_markers
 from .schema import Column, find_columns
 from .values import factorise, is_number, is_whole, whole_as_int
 
@@ -36,10 +36,13 @@ def declared_kinds(table: Frame, categorical: Any) -> dict[int, bool]:
 def refuse_measurements_as_text(table: Frame, columns: list[int]) -> None:
     """Refuse text that is probably neither a category nor an identifier."""
     way_out = "or list the column in categorical="
-    for j in sorted(set(columns) - set(table.declared)):
-        name, levels, codes = table.columns[j].name, table.columns[j].levels, table.values[:, j]
-        if not levels:
-            continue
+    declared = set(table.declared)
+    for j in (j for j in columns if table.columns[j].levels and j not in declared):
+        name, levels, codes = (
+            table.columns[j].name,
+            table.columns[j].levels or (),
+            table.values[:, j],
+        )
         if (row := stray_text(name, codes, levels)) is not None:
             raise InputError(
                 f"column {name!r} is mostly numbers, but row {row} holds "
@@ -66,33 +69,23 @@ def settle_kinds(
     kinds = dict.fromkeys(table.declared, True) | dict(kinds)
     columns, coded, notes = [table.columns[j] for j in kept], [], []
     if infer:
-        amounts = [
-            i
-            for i, (j, column) in enumerate(zip(kept, columns))
-            if column.levels is None and not kinds.get(j) and j not in measured
-        ]
-        notes = _remove_sentinels(encoded, columns, np.array(amounts, dtype=np.intp))
-    has_only_flags = _only_0_and_1(encoded[:32])  # which rules most columns out at little cost
-    for i, j in enumerate(kept):
-        column, values = columns[i], encoded[:, i]
-        is_category = kinds.get(j)
-        if column.levels is not None and is_category is False:
-            held = listing(column.levels, 3)
-            raise InputError(f"column {column.name!r} holds {held}, not numbers")
+        piles = sentinels(encoded)
+        for i in (i for i in piles if not (kinds.get(kept[i]) or kept[i] in measured)):
+            if columns[i].levels is None and not name_hint(columns[i].name):
+                columns[i], note = _without_piles(columns[i], encoded[:, i], piles[i])
+                notes.append(note)
+    top = encoded[:16]  # fractions here rule most measurements out at little cost
+    may_be_category = ~(np.floor(top) < top).any(axis=0) | np.isin(kept, [*kinds, *rounded])
+    for i in np.flatnonzero(may_be_category).tolist():
+        column, values, is_category = columns[i], encoded[:, i], kinds.get(kept[i])
         if column.levels is None and is_category is None:
-            is_category = bool(has_only_flags[i]) and _is_flag(values)
-            if infer and not is_category and name_hint(column.name) and is_whole(values):
-                is_category = j not in rounded and not np.isnan(values).all()
-                coded += [column.name] if is_category else []
-        if column.levels is None and is_category:
-            values[:], numbers = factorise(values)
-            columns[i] = column = replace(column, levels=whole_as_int(numbers))
-        if len(column.levels or ()) > MAX_LEVELS:
-            count = len(column.levels or ())
-            raise InputError(
-                f"column {column.name!r} has {count:,} levels; the limit is {MAX_LEVELS:,}"
-            )
-        if j in rounded and column.levels is None:
+            is_category = _is_flag(values)
+            is_named_so = infer and name_hint(column.name) and kept[i] not in rounded
+            if not is_category and is_named_so and is_whole(values) and not np.isnan(values).all():
+                is_category = True
+                coded.append(column.name)
+        columns[i] = _of_kind(column, values, is_category)
+        if kept[i] in rounded and columns[i].levels is None:
             columns[i] = _as_whole(column, values)
     if coded:
         notes.append(
@@ -102,12 +95,25 @@ def settle_kinds(
     return tuple(columns), notes
 
 
-def _only_0_and_1(x: Array) -> Array:
-    return np.asarray(((x == 0) | (x == 1) | np.isnan(x)).all(axis=0))
+def _of_kind(column: Column, values: Array, is_category: bool | None) -> Column:
+    """The column as that kind, where one is settled. Numbers that are categories become codes."""
+    levels = column.levels
+    if levels is not None and is_category is False:
+        raise InputError(f"column {column.name!r} holds {listing(levels, 3)}, not numbers")
+    if levels is None and is_category:
+        values[:], numbers = factorise(values)
+        levels = whole_as_int(numbers)
+    if levels is not None and len(levels) > MAX_LEVELS:
+        raise InputError(
+            f"column {column.name!r} has {len(levels):,} levels; the limit is {MAX_LEVELS:,}"
+        )
+    return column if levels is column.levels else replace(column, levels=levels)
 
 
 def _is_flag(values: Array) -> bool:
-    return bool(_only_0_and_1(values)) and not np.isnan(values).all()
+    """Whether the column holds 0 or 1, and nothing else."""
+    is_0_or_1 = (values == 0) | (values == 1)
+    return bool(is_0_or_1.any() and (is_0_or_1 | np.isnan(values)).all())
 
 
 def _as_whole(column: Column, values: Array) -> Column:
@@ -117,18 +123,13 @@ def _as_whole(column: Column, values: Array) -> Column:
     return replace(column, whole=True)
 
 
-def _remove_sentinels(encoded: Array, columns: list[Column], amounts: Array) -> list[str]:
-    """Make piles such as 999 missing, remember them in their `columns`, and say so."""
-    notes = []
-    for i, piles in sentinels(encoded, amounts).items():
-        column, before = columns[i], np.isnan(encoded[:, i]).sum()
-        if name_hint(column.name):
-            continue  # 99 is a code like any other
-        encoded[:, i] = without_markers(encoded[:, i], None, piles)[0]
-        columns[i] = replace(column, missing=column.missing + piles)
-        notes.append(
-            f"column {column.name!r}: {np.isnan(encoded[:, i]).sum() - before:,} cells hold "
-            f"{' or '.join(piles)}, far from all other values, and are read as missing; "
-            f"if they are real, pass numeric={column.name!r}"
-        )
-    return notes
+def _without_piles(column: Column, values: Array, piles: Markers) -> tuple[Column, str]:
+    """Make piles such as 999 missing in `values`. The column remembers them, and a note says so."""
+    before = np.isnan(values).sum()
+    values[:] = without_markers(values, None, piles)[0]
+    note = (
+        f"column {column.name!r}: {np.isnan(values).sum() - before:,} cells hold "
+        f"{' or '.join(piles)}, far from all other values, and are read as missing; "
+        f"if they are real, pass numeric={column.name!r}"
+    )
+    return replace(column, missing=column.missing + piles), note

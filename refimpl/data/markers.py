@@ -26,7 +26,7 @@ def markers_by_column(missing: Any, names: Sequence[str]) -> list[Markers]:
                 own[j] += tuple(map(spelling, _entries(markers)))
         else:
             everywhere += (spelling(entry),)
-    return [everywhere + markers for markers in own]
+    return [everywhere + markers for markers in own] if everywhere else own
 
 
 def _entries(given: Any) -> list[Any]:
@@ -65,10 +65,10 @@ def unmatched_notes(markers: Sequence[Markers], found: set[str]) -> list[str]:
     return [f"no cell holds the missing marker {m!r}" for m in given if m not in found]
 
 
-def sentinels(x: Array, columns: Array) -> dict[int, Markers]:
-    """For those of the columns that have any, the values such as 999 that are not measurements."""
-    ends = np.array([np.fmin.reduce(x), np.fmax.reduce(x)])[:, columns]
-    suspects = columns[np.isin(ends, SENTINELS).any(axis=0)].tolist()
+def sentinels(x: Array) -> dict[int, Markers]:
+    """For the columns that have any, the values such as 999 that are not measurements."""
+    ends = np.array([np.fmin.reduce(x), np.fmax.reduce(x)])
+    suspects = np.flatnonzero(np.isin(ends, SENTINELS).any(axis=0)).tolist()
     return {j: piles for j in suspects if (piles := _piles(x[:, j]))}
 
 
@@ -76,7 +76,7 @@ def _piles(values: Array) -> Markers:
     """Sentinels that several rows hold, and that lie far from all other values."""
     known = values[~np.isnan(values)]
     rest = known[~np.isin(known, SENTINELS)]
-    if len(rest) < 10 or rest.min() == rest.max():
+    if len(known) - len(rest) < FEWEST or len(rest) < 10 or rest.min() == rest.max():
         return ()
     low, lower_quartile, upper_quartile, high = np.percentile(rest, [0, 25, 75, 100])
     spread = upper_quartile - lower_quartile

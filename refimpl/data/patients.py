@@ -31,7 +31,7 @@ class Candidate(NamedTuple):
     column: int
     stem: int  # how many parts; 0 for the whole value
     values: Array  # numbers or codes; NaN where the row has none
-    count: int  # of distinct values
+    groups: int  # how many distinct values
     is_label: bool  # False for numbers that may also be a measurement
 
 
@@ -51,7 +51,7 @@ def find_patients(
     categorical = np.array([table.columns[j].levels is not None for j in compared] + [True])
     found = None
     # The finest first: a stay's number gives way to the patient's that holds it.
-    for candidate in sorted(candidates, key=lambda c: (not c.is_label, -c.count)):
+    for candidate in sorted(candidates, key=lambda c: (not c.is_label, -c.groups)):
         values = candidate.values if found is None else _one_row_each(found, candidate)
         hint = name_hint(table.columns[candidate.column].name) if candidate.stem == 0 else None
         if values is None or not _repeats(values):
@@ -79,7 +79,8 @@ def _candidates(table: Frame, j: int, is_identifier: bool) -> Iterator[Candidate
         if len(distinct) < FEWEST_PATIENTS or sizes.max() == 1:
             continue
         # A few diagnoses cover most rows. So does a 0 that stands for "not measured".
-        if _usual_size(sizes) <= 5 * sizes.mean():
+        is_even = np.median(np.repeat(sizes, sizes)) <= 5 * sizes.mean()
+        if is_even or is_identifier or name_hint(name) == "record":
             is_label = bool(levels or name_hint(name)) or _are_labels(distinct, sizes)
             yield Candidate(j, stem, _without_placeholders(form), len(distinct), is_label)
 
@@ -97,15 +98,10 @@ def group_labels(table: Frame, patient: Candidate) -> Array:
     return labels_of(values, stems(levels, patient.stem) if levels and patient.stem else levels)
 
 
-def _usual_size(sizes: Array) -> float:
-    """The size of the group that the median row is in."""
-    return float(np.median(np.repeat(sizes, sizes)))
-
-
 def _without_placeholders(values: Array) -> Array:
     """A value such as "unknown", which far more rows have than any patient's, names nobody."""
     distinct, sizes = np.unique(values[~np.isnan(values)], return_counts=True)
-    common = distinct[sizes > max(10 * _usual_size(sizes), len(values) / 20)]
+    common = distinct[sizes > max(20 * np.median(sizes), len(values) / 10)]
     return np.where(np.isin(values, common), np.nan, values)
 
 
@@ -127,7 +123,7 @@ def _repeats(values: Array) -> bool:
 
 def _one_row_each(inner: Candidate, outer: Candidate) -> Array | None:
     """The outer values on one row of each inner group, if they gather a few whole groups each."""
-    if not outer.is_label or inner.count > FEW_ROWS * outer.count:
+    if not outer.is_label or inner.groups > FEW_ROWS * outer.groups:
         return None
     _, first, group = np.unique(inner.values, True, True, equal_nan=False)
     if (np.abs(outer.values - outer.values[first[group]]) > 0).any():
@@ -143,9 +139,9 @@ def _are_alike(
     within, neighbours, random = (
         differences(x, categorical, pairs) for pairs in (same, next_to, random_pairs(same))
     )
-    rows = np.count_nonzero(~np.isnan(values))
-    is_small = candidate.is_label and rows <= FEW_ROWS * candidate.count
-    enough = STRONG if candidate.count < 20 else SLIGHT if is_small else MARKED
+    rows = int(np.count_nonzero(~np.isnan(values)))
+    is_small = candidate.is_label and rows <= FEW_ROWS * candidate.groups
+    enough = STRONG if candidate.groups < 20 else SLIGHT if is_small else MARKED
     if not is_small:  # a ward fixes its building, and a drug its class
         others = others & ~(categorical & ~(within > 0).any(axis=0))
     if not candidate.is_label:  # twins share every measurement

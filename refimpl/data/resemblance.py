@@ -38,7 +38,7 @@ def random_pairs(pairs: Pairs) -> Pairs:
 def differences(x: Array, categorical: Array, pairs: Pairs) -> Array:
     """Pairs x columns: how far apart two numbers are, 1 for two levels, NaN if one is missing."""
     apart = np.abs(x[pairs.a] - x[pairs.b])
-    return np.where(categorical, np.sign(apart), apart)
+    return np.asarray(np.where(categorical, np.sign(apart), apart))
 
 
 def resemblance(close: Array, control: Array, unit: Array, errors: float) -> float:

@@ -91,7 +91,8 @@ def aliases(table: Frame, group: Array, columns: Collection[int]) -> list[int]:
 def _worth_examining(table: Frame) -> list[int]:
     """The columns of text or of whole numbers. Fractions are measurements."""
     width, found = len(table.columns), []
-    for j in np.flatnonzero(~(table.values[:64] % 1 > 0).any(axis=0)).tolist():
+    top = table.values[:16]
+    for j in np.flatnonzero(~(np.floor(top) < top).any(axis=0)).tolist():
         column = table.columns[j]
         if column.levels is not None:
             is_worth = bool(column.levels)

@@ -38,15 +38,15 @@ def is_numeral(text: str) -> bool:
     return is_number(text) or bool(DECIMAL_COMMA.fullmatch(text))
 
 
-def plain_number(cell: str) -> float:
-    """A number, or NaN for a usual marker. Anything else, even the code `042`, is a ValueError."""
-    if "_" in cell or PADDED.match(cell.lstrip()):
+def number(cell: str) -> float:
+    """A number, or NaN for a usual marker. Anything else is a ValueError."""
+    if "_" in cell:  # which Python would read past
         raise ValueError(cell)
     return float(_AS_NAN.get(cell, cell))
 
 
 def plain_numbers(cells: Sequence[str]) -> Array | None:
-    """`plain_number` of each cell, or None if one is not."""
+    """The cells as floats, if all are numbers or the usual markers, and none is a code like 042."""
     with suppress(ValueError):
         numbers = np.fromiter(map(float, map(_AS_NAN.get, cells, cells)), float, len(cells))
         text = " " + " ".join(cells)

@@ -11,7 +11,7 @@ from ..data.codes import PADDED
 from ..data.frame import checked_names, default_names
 from ..errors import InputError
 from ..limits import check_size
-from .cells import DECIMAL_COMMA, clean, is_missing, plain_number, plain_numbers
+from .cells import DECIMAL_COMMA, clean, is_missing, number, plain_numbers
 from .files import lines_of
 from .layout import Layout, find_layout, records
 from .sheet import Cells, Sheet
@@ -55,18 +55,18 @@ def _is_blank(cells: Cells) -> bool:
 def _columns(blocks: list[str], layout: Layout, keep_empty: bool) -> Columns:
     lines: list[int] = []
     flat: list[str] = []
-    for number, cells in records(blocks, layout.delimiter, layout.start):
+    for start, cells in records(blocks, layout.delimiter, layout.start):
         if not "".join(cells).strip():
             if not (keep_empty and (len(cells) > 1 or layout.width == 1)):
                 continue
             cells = [""] * layout.width
         if len(cells) < layout.width or "".join(cells[layout.width :]).strip():
-            line = next(islice(lines_of(blocks), number - 1, None))[:-1]
+            line = next(islice(lines_of(blocks), start - 1, None))[:-1]
             raise InputError(
-                f"line {number} has {len(cells)} cells, but the table has {layout.width} "
+                f"line {start} has {len(cells)} cells, but the table has {layout.width} "
                 f"columns: {line[:60]!r}; mend or remove the line"
             )
-        lines.append(number)
+        lines.append(start)
         flat += map(sys.intern, cells[: layout.width])  # equal cells share their memory
     return [flat[j :: layout.width] for j in range(layout.width)], lines
 
@@ -75,42 +75,49 @@ def _quick_columns(blocks: list[str], layout: Layout, as_text: list[bool]) -> Co
     """The columns by numpy's reader, with plain numbers as floats; None for anything irregular."""
     sample = list(zip(*layout.sample))[: layout.width]
     is_text = [text or plain_numbers(cells) is None for text, cells in zip(as_text, sample)]
-    mark = re.escape(layout.delimiter)
-
-    def has(pattern: str) -> bool:
-        return any(re.search(pattern, "\n" + block) for block in blocks)
-
-    # Beside decimal commas, a point may separate thousands.
     texts = (cell for cells, text in zip(sample, is_text) if text for cell in cells)
+    # Beside decimal commas, a point may separate thousands.
     if all(is_text) or layout.delimiter == " " or any(map(DECIMAL_COMMA.fullmatch, texts)):
         return None
-    quotes = sum(block.count('"') for block in blocks)
-    if quotes % 2 or (quotes and has(rf'[\n{mark}] +"')) or has(rf'\n(?:[ \t"]|{mark})*\n'):
+    first, mark = blocks[0].split("\n", layout.start)[-1], re.escape(layout.delimiter)
+
+    def count(pattern: str) -> int:
+        return sum(len(re.findall(pattern, "\n" + block)) for block in [first, *blocks[1:]])
+
+    quotes, blank_rows = count('"'), count(rf'\n(?:[ \t"]|{mark})*\n')
+    if blank_rows or quotes % 2 or (quotes and count(rf'[\n{mark}] +"')):
         return None
-    kinds = np.dtype([(f"c{j}", object if text else float) for j, text in enumerate(is_text)])
+    columns = _loaded(blocks, layout, is_text, None) or _loaded(blocks, layout, is_text, number)
     rows = sum(block.count("\n") for block in blocks) - layout.start
-    # numpy's own `float` is quickest, but it knows no markers and would read the code 042 as 42.
-    is_padded = any(has(rf'{start}[ "]*{PADDED.pattern}') for start in ("\n", mark))
-    for number in [plain_number] if is_padded else [None, plain_number]:
-        readers = {j: sys.intern if text else number for j, text in enumerate(is_text)}
-        try:
-            table = np.loadtxt(
-                islice(lines_of(blocks), layout.start, None),
-                kinds,
-                comments=None,
-                delimiter=layout.delimiter,
-                converters={j: read for j, read in readers.items() if read},
-                ndmin=1,
-                quotechar='"',
-            )
-        except ValueError:
-            continue
-        if len(table) != rows:  # some cell spans lines
+    if columns is None or len(columns[0]) != rows:  # some cell is no number, or spans lines
+        return None
+    # A code such as 042 must not have become a number.
+    if padded := sum(count(rf'{start}[ "]*{PADDED.pattern}') for start in ("\n", mark)):
+        cells = (cell for column, text in zip(columns, is_text) if text for cell in column)
+        if padded != sum(bool(PADDED.match(cell.lstrip())) for cell in cells):
             return None
-        columns = [table[f"c{j}"] for j in range(layout.width)]
-        cells = [column.tolist() if text else column for column, text in zip(columns, is_text)]
-        return cells, range(layout.start + 1, layout.start + rows + 1)
-    return None
+    return columns, range(layout.start + 1, layout.start + rows + 1)
+
+
+def _loaded(
+    blocks: list[str], layout: Layout, is_text: list[bool], reader: Callable[[str], float] | None
+) -> list[Cells] | None:
+    """Without a `reader` of numbers numpy uses its own, which is quick but knows no markers."""
+    readers = {j: sys.intern if text else reader for j, text in enumerate(is_text)}
+    try:
+        columns = np.loadtxt(
+            islice(lines_of(blocks), layout.start, None),
+            dtype=[(f"c{j}", object if text else float) for j, text in enumerate(is_text)],
+            comments=None,
+            delimiter=layout.delimiter,
+            converters={j: read for j, read in readers.items() if read},
+            unpack=True,
+            ndmin=1,
+            quotechar='"',
+        )
+    except ValueError:
+        return None
+    return [column.tolist() if text else column for column, text in zip(columns, is_text)]
 
 
 def delimited_text(rows: Iterable[Sequence[str]]) -> str:

@@ -22,7 +22,7 @@ def read_sheet(
     decimal: str | None = None,
     missing: Any = (),
     *,
-    as_text: bool | str | int | Sequence[str | int] | None = None,
+    as_text: bool | str | int | Sequence[str | int | None] | None = None,
     expected: Sequence[str] = (),
     keep_empty: bool = False,
 ) -> Sheet:
@@ -55,7 +55,8 @@ def read_sheet_like(source: Source, schema: Schema, *options: Any, **how: Any) -
     """`read_sheet` for new rows of the table that `schema` describes."""
     names = [column.name for column in schema.columns if column.levels is not None]
     names += [*schema.identifiers, schema.group or ""]
-    sheet = read_sheet(source, *options, **{"as_text": names, "expected": schema.names} | how)
+    how.setdefault("as_text", names)
+    sheet = read_sheet(source, *options, expected=schema.names, **how)
     # Where commas separate the cells, the file was saved with other habits than training's.
     inherited = None if sheet.delimiter == "," else schema.decimal
     return replace(sheet, decimal=sheet.decimal or inherited)

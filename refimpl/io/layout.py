@@ -68,7 +68,7 @@ def find_layout(
     blocks: Sequence[str], header: bool | None, expected: Sequence[str], keep_empty: bool
 ) -> Layout:
     """`header` says whether there is one, if known; a row of the `expected` names is one."""
-    delimiter, start = _find_delimiter(blocks)
+    delimiter, start = _find_delimiter(blocks, expected)
     rows = list(_filled_records(blocks, delimiter, start))
     if not rows:
         raise InputError("there are no rows")
@@ -100,9 +100,11 @@ def find_layout(
     return Layout(delimiter, width, names, sample, begins)
 
 
-def _find_delimiter(blocks: Sequence[str]) -> tuple[str, int]:
+def _find_delimiter(blocks: Sequence[str], expected: Sequence[str]) -> tuple[str, int]:
     """The separator, and how many lines Excel's `sep=` takes."""
     lines = list(islice(lines_of(blocks), 5))
+    if lines and [folded(lines[0].strip('"\n'))] == list(map(folded, expected)):
+        return ",", 0  # one column, whose cells may hold blanks
     hint = re.fullmatch(r'"?sep=(.)"?', lines[0].strip(" \n")) if lines else None
     start = 1 if hint else 0
     options = [hint[1]] if hint and hint[1] in SEPARATORS else list(SEPARATORS)
@@ -117,7 +119,14 @@ def _has_row_names(rows: list[Record]) -> bool:
         return False
     are_names = all(cell.strip() and not is_numeral(clean(cell)) for cell in top)
     is_last_filled = any(cells[-1].strip() for cells in body)
-    return are_names and is_last_filled and len({cells[0] for cells in body}) == len(body)
+    first = [cells[0].strip() for cells in body]
+    is_counted = first == [str(i + 1) for i in range(len(body))]
+    are_labels = len(set(first)) == len(body) >= 8 and not any(map(_has_fraction, first))
+    return are_names and is_last_filled and (is_counted or are_labels)
+
+
+def _has_fraction(text: str) -> bool:
+    return is_numeral(text) and not text.isdecimal()
 
 
 def _regularity(blocks: Sequence[str], delimiter: str, start: int) -> float:

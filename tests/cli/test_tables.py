@@ -69,3 +69,37 @@ def test_comparing_or_training_on_a_resampled_table_is_refused(run):
     for command in (["compare", *QUICK], ["train", "--classifier", "logistic", "-o", "m.json"]):
         assert "already oversampled" in run(*command, "out.csv", status=2)[1]
         run(*command, "out.csv", "--allow-oversampled")
+
+
+def test_resample_keeps_codes_and_gives_new_rows_their_patient(run, tmp_path):
+    lines = [f"{i // 2},{['02139', '00501'][i % 2]},{i}.5,{int(i < 10)}" for i in range(40)]
+    (tmp_path / "in.csv").write_text("\n".join(["mrn,area,dose,y", *lines]))
+    new = cells(run("resample", "in.csv")[0])[41:]
+    assert {row[1] for row in new} == {"02139", "00501"}
+    assert {row[0] for row in new} == set("01234")
+
+
+def test_notes_and_errors_name_the_options(run, tmp_path):
+    lines = (tmp_path / "data.csv").read_text().splitlines()
+    (tmp_path / "twice.csv").write_text("\n".join(lines + lines[1:]))
+    assert "pass --no-groups" in run("compare", "twice.csv", *QUICK)[1]
+    assert "twin" not in run("compare", "twice.csv", "--no-groups", *QUICK)[1]
+    (tmp_path / "odd.csv").write_text("\n".join([*lines, "<5,1,arm,0,1"]))
+    assert "pass --missing '<5'" in run("resample", "odd.csv", status=2)[1]
+    run("resample", "odd.csv", "--missing", "age=<5")
+
+
+def test_outputs_are_checked_before_any_work(run, tmp_path, monkeypatch):
+    before = (tmp_path / "data.csv").read_text()
+    with (tmp_path / "data.csv").open() as source:
+        monkeypatch.setattr("sys.stdin", source)
+        assert "also an input" in run("resample", "-", "-o", "data.csv", status=2)[1]
+        run("resample", "-", "-o", "other.csv")
+    assert (tmp_path / "data.csv").read_text() == before
+    monkeypatch.setattr("os.access", lambda *_: False)  # root may write anywhere
+    assert "no permission" in run("resample", "absent.csv", "-o", "out.csv", status=2)[1]
+
+
+def test_a_carriage_return_is_quoted(tmp_path):
+    ri.write_table(ri.dataset({"note": ["a\rb", "c"]}, [0, 1]), tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_bytes() == b'note,class\n"a\rb",0\nc,1\n'

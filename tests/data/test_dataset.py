@@ -252,3 +252,26 @@ def test_a_large_matrix_is_copied_whole_and_left_alone(order):
     data = ri.dataset(x, np.arange(len(x)) % 2, categorical=[3])
     assert (ri.to_arrays(data)[0] == before).all() and (x == before).all()
     assert x.flags.writeable and not np.shares_memory(x, data.encoded)
+
+
+def test_a_frame_with_integer_names_is_matched_by_name():
+    frame = pytest.importorskip("pandas").DataFrame(blobs()[0] * [1, 10, 100])
+    for trained in (frame, frame[[2, 0, 1]], frame.to_numpy()):
+        model = ri.fit_logistic(ri.dataset(trained, blobs()[1]))
+        for order in ([0, 1, 2], [1, 2, 0]):
+            assert_array_equal(ri.predict(model, frame[order]), ri.predict(model, trained))
+
+
+def test_gaps_in_text_and_bools_keep_their_types_in_polars_and_pyarrow():
+    pl, pa = pytest.importorskip("polars"), pytest.importorskip("pyarrow")
+    plain = {"text": [None, "a", "b", "a"], "flag": [None, True, False, True], "n": [1.5, 2, 3, 4]}
+    data = ri.dataset(plain, Y)
+    back = pl.DataFrame(ri.to_columns(data)).drop("class")
+    assert back.dtypes == [pl.String, pl.Boolean, pl.Float64]
+    assert back.to_dict(as_series=False) == plain
+    table = pa.table(ri.to_columns(data)).drop(["class"])
+    coded = table.set_column(0, "text", table["text"].dictionary_encode())
+    for x in (table, coded):
+        assert_array_equal(ri.dataset(x, Y).encoded, data.encoded)
+    with refuses(r"pass x.collect\(\)"):
+        ri.dataset(back.lazy(), Y)
