@@ -37,33 +37,32 @@ class Candidate(NamedTuple):
 
 def find_patients(
     table: Frame, class_index: Array, columns: list[int], identifiers: Mapping[int, bool]
-) -> Candidate | None:
-    """The one of the `columns` that names patients, if any does.
+) -> list[Candidate]:
+    """Those of the `columns` that gather like rows, the finest first. The last names patients.
 
     `identifiers` are the columns that are no features, and whether their repeats are patients
     without further evidence.
     """
     candidates = [c for j in columns for c in _candidates(table, j, j in identifiers)]
     if not candidates:
-        return None
+        return []
     compared = some_columns([j for j in range(len(table.columns)) if j not in identifiers])
     x = np.column_stack([table.values[:, compared], class_index])
     categorical = np.array([table.columns[j].levels is not None for j in compared] + [True])
-    found = None
+    found: list[Candidate] = []
     # The finest first: a stay's number gives way to the patient's that holds it.
     for candidate in sorted(candidates, key=lambda c: (not c.is_label, -c.groups)):
-        values = candidate.values if found is None else _one_row_each(found, candidate)
+        values = _one_row_each(found[-1], candidate) if found else candidate.values
         hint = name_hint(table.columns[candidate.column].name) if candidate.stem == 0 else None
         if values is None or not _repeats(values):
             continue
         if hint == "patient":
-            return candidate
+            return [*found, candidate]
         others = np.array([*compared, -1]) != candidate.column
         is_text = table.columns[candidate.column].levels is not None
         if hint == "record" or _are_alike(values, candidate, is_text, x, categorical, others):
-            found = candidate
-    repeating = (c for c in candidates if c.stem == 0 and identifiers.get(c.column))
-    return found or next(repeating, None)
+            found.append(candidate)
+    return found or [c for c in candidates if c.stem == 0 and identifiers.get(c.column)][:1]
 
 
 def _candidates(table: Frame, j: int, is_identifier: bool) -> Iterator[Candidate]:

@@ -51,11 +51,11 @@ def find_roles(
     left_out = {j: kind for j, kind in kinds.items() if kind}
     possible = [j for j in columns if left_out.get(j) in (None, IDENTIFIER)]
     is_identifier = {j: kind == IDENTIFIER for j, kind in left_out.items()}
-    patient = find_patients(table, class_index, possible, is_identifier) if seek_patients else None
-    if patient and patient.is_label:
-        left_out |= dict.fromkeys(aliases(table, patient.values, possible), IDENTIFIER)
-        left_out[patient.column] = IDENTIFIER
-    return Roles(dict(sorted(left_out.items())), patient)
+    nested = find_patients(table, class_index, possible, is_identifier) if seek_patients else []
+    for found in (found for found in nested if found.is_label):
+        for j in (found.column, *aliases(table, found.values, possible)):
+            left_out[j] = IDENTIFIER
+    return Roles(dict(sorted(left_out.items())), nested[-1] if nested else None)
 
 
 def role_notes(table: Frame, roles: Roles, wanted: Collection[int], is_grouped: bool) -> list[str]:
@@ -108,7 +108,7 @@ def _looks_like(column: Column, values: Array) -> str | None:
     known = values[~np.isnan(values)]
     if column.levels is not None:
         return _text_looks_like(column.name, column.levels, len(known))
-    return _numbers_look_like(column.name, known) if len(known) >= FEWEST else None
+    return _numbers_look_like(column.name, known, len(values)) if len(known) >= FEWEST else None
 
 
 def _text_looks_like(name: str, levels: tuple[Label, ...], rows: int) -> str | None:
@@ -124,7 +124,7 @@ def _text_looks_like(name: str, levels: tuple[Label, ...], rows: int) -> str | N
     return IDENTIFIER if name_hint(name) == "patient" and len(levels) >= FEWEST else None
 
 
-def _numbers_look_like(name: str, known: Array) -> str | None:
+def _numbers_look_like(name: str, known: Array, rows: int) -> str | None:
     distinct, hint = np.unique(known), name_hint(name)
     if 19e6 < distinct[0] < distinct[-1] < 21e6 and not hint:
         month, day = distinct // 100 % 100, distinct % 100
@@ -136,7 +136,7 @@ def _numbers_look_like(name: str, known: Array) -> str | None:
         return IDENTIFIER
     if _INDEX_NAME.fullmatch(name) and (len(distinct) == len(known) or ":" in name):
         return ROW_NUMBER
-    if len(distinct) < max(20, len(known)):
+    if len(distinct) < max(20, rows):
         return None
     # A measurement with so many neighbouring values would also have ties.
     if np.count_nonzero(np.diff(distinct) == 1) >= 19:

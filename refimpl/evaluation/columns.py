@@ -1,17 +1,13 @@
 """What single columns say about the class: the simplest rival, and the usual sign of a leak."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
 from ..algorithms.metrics import wins
-from ..classifiers.model import Learner, held_out_proba
 from ..data.dataset import Dataset, check_dataset
 from ..data.values import slots
 from ..errors import listing
-from ..metrics.ranking import auc
-from ..randomness import stream
 from ..records import Array
 from .splits import Splits
 
@@ -107,21 +103,6 @@ def giveaways(data: Dataset) -> Array:
         crossed = (_alone(sample, x, y, a, b) + _alone(sample, x, y, b, a)) / 2
         aucs = np.where(sample.categorical, crossed, aucs)
     return np.nan_to_num(aucs)
-
-
-def relied_on(learner: Learner, splits: Splits) -> list[str]:
-    """The columns whose shuffling costs a fitted model the most AUC, at most five."""
-    (train, test), rng = splits.rows(splits.keys[0]), stream(splits.seed, 2)
-    model, rare = learner(train, rng=rng), int(train.counts.argmin())
-
-    def auc_shuffling(columns: list[int]) -> float:
-        encoded = test.encoded.copy(order="F")
-        encoded[:, columns] = rng.permutation(encoded[:, columns])
-        rows = replace(test, encoded=encoded)
-        return auc(test.class_index == rare, held_out_proba(model, rows)[:, rare])
-
-    loss = auc_shuffling([]) - np.array([auc_shuffling([j]) for j in range(len(test.names))])
-    return [test.names[j] for j in np.argsort(-loss, kind="stable")[:5] if loss[j] > 0.02]
 
 
 def column_notes(data: Dataset) -> tuple[str, ...]:

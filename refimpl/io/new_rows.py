@@ -99,8 +99,3 @@ def _groups(
     codes, texts = text_levels(sheet, place)
     labels = labels_of(codes[rows], stems(texts, schema.stem) if schema.stem else texts)
     return labels, schema.group, schema.stem
-
-
-def dataset_like(sheet: Sheet, schema: Schema, group: str | None) -> Dataset:
-    """Until compare uses `new_table`."""
-    return table_like(sheet, schema, group).data

@@ -56,7 +56,8 @@ def test_the_caller_overrides_the_search_and_dropping_the_column_does_not():
     columns, y = visits()
     x = columns | {"k": IDS["long"], "site": PATIENT % 10}
     free = ri.dataset(x, y, groups=False, drop="site")
-    assert free.groups is None and "k" not in free.names and knn_auc(free) > 0.8
+    assert free.groups is None and "k" not in free.names
+    assert knn_auc(free) > knn_auc(ri.dataset(x, y, drop="site")) + 0.15
     assert same_partition(group_index(ri.dataset(x, y, groups="site")), PATIENT % 10)
     for hidden in ({"drop": "k"}, {"features": ["a", "b"]}):
         assert same_partition(group_index(ri.dataset(x, y, **hidden)), PATIENT)
