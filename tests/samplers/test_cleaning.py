@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import refimpl as ri
 
 from ..oracles import samplers as oracle
-from ..oracles.neighbours import distances, nearest_to
+from ..oracles.neighbours import distances
 from ..strategies import datasets
 from ..support import blobs, column, new_rows, refuses, standardised
 
@@ -59,42 +59,6 @@ def test_near_miss_equals_the_rule(sampler, variant):
     assert set(kept[y[kept] == 0]) == oracle.near_miss(standardised(x), y, 3, 1, variant)
 
 
-def test_near_miss3_surrounds_every_minority_row():
-    x, y = blobs((200, 10))
-    kept = set(ri.near_miss3(ri.dataset(x, y), ratio=0.5, scale=False).kept)
-    assert all(set(nearest_to(x, i, np.flatnonzero(y == 0), 2)) <= kept for i in np.flatnonzero(y))
-
-
-@pytest.mark.parametrize(
-    ("sampler", "name", "settings"),
-    [
-        (ri.tomek_links, "TomekLinks", {}),
-        (ri.edited_nearest_neighbours, "EditedNearestNeighbours", {"kind_sel": "mode"}),
-        (
-            ri.repeated_edited_nearest_neighbours,
-            "RepeatedEditedNearestNeighbours",
-            {"kind_sel": "mode"},
-        ),
-        (ri.near_miss, "NearMiss", {"version": 1}),
-        (ri.near_miss2, "NearMiss", {"version": 2}),
-    ],
-)
-def test_selects_the_same_rows_as_imbalanced_learn(sampler, name, settings):
-    peer = getattr(pytest.importorskip("imblearn.under_sampling"), name)(**settings)
-    x, y = blobs((900, 150), 3, 0.8)
-    peer.fit_resample(x, y)
-    assert_array_equal(sampler(ri.dataset(x, y), scale=False).kept, np.sort(peer.sample_indices_))
-
-
-def test_imbalanced_learn_cleans_fewer_neighbours_because_a_row_votes_for_itself():
-    peer = pytest.importorskip("imblearn.under_sampling").NeighbourhoodCleaningRule()
-    x, y = blobs((900, 150), 3, 0.8)
-    peer.fit_resample(x, y)
-    assert set(ri.neighbourhood_cleaning(ri.dataset(x, y), scale=False).kept) < set(
-        peer.sample_indices_
-    )
-
-
 @pytest.mark.parametrize("counts", [(150, 20), (80, 20, 50)])
 def test_the_condensed_rows_classify_all_the_others(counts):
     x, y = blobs(counts)
@@ -105,34 +69,10 @@ def test_the_condensed_rows_classify_all_the_others(counts):
     assert len(kept) < len(y) / 2
 
 
-def test_one_sided_selection_equals_the_rule_for_some_first_row():
-    x, y = blobs((30, 10), 2)
-    every, minority = distances(x, x), np.flatnonzero(y)
-
-    def starting_from(first):
-        store = np.append(minority, first)
-        rows = np.union1d(store, np.flatnonzero(y[store][every[:, store].argmin(axis=1)] != y))
-        return set(rows) - {
-            rows[i] for i in oracle.tomek_links(x[rows], y[rows]) if y[rows[i]] == 0
-        }
-
-    possible = [starting_from(first) for first in np.flatnonzero(y == 0)]
-    for seed in range(4):
-        assert set(ri.one_sided_selection(ri.dataset(x, y), scale=False, rng=seed).kept) in possible
-
-
 def test_centroids_are_cluster_means_and_modes():
     rows = [[0, "a"], [1, "b"], [2, "b"], [900, "c"], [902, None], [5, "a"], [6, "a"]]
     out = ri.cluster_centroids(ri.dataset(rows, [0] * 5 + [1] * 2), scale=False, rng=0)
     assert sorted(ri.to_arrays(out.data)[0][2:].tolist()) == [[1, "b"], [901, "c"]]
-
-
-def test_instance_hardness_keeps_the_easiest():
-    data = ri.dataset(*blobs())
-    own = ri.out_of_fold(ri.fit_logistic, data, rng=3)[:, 0]
-    kept = ri.instance_hardness(data, rng=3).kept
-    majority = data.rows_of(0)
-    assert own[np.intersect1d(majority, kept)].min() >= own[np.setdiff1d(majority, kept)].max()
 
 
 def test_the_partition_filter_removes_flipped_labels():

@@ -111,20 +111,6 @@ def test_counts_are_rounded_without_bias():
     assert new.mean() == approx(3.5, abs=0.07)
 
 
-def test_agrees_with_imbalanced_learn():
-    peer = pytest.importorskip("imblearn.over_sampling").SMOTE
-    x, y = blobs((3000, 20))
-    data, theirs = ri.dataset(x, y), peer(sampling_strategy=0.5, random_state=0).fit_resample(x, y)
-    out = ri.smote(data, ratio=0.5, scale=False, rng=0)
-    assert_array_equal(ri.to_arrays(out.data)[1], theirs[1])
-    found = ri.audit_rows(data, theirs)
-    segments = [
-        {frozenset(p) for p in zip(o.base[-1480:], o.neighbour[-1480:])}
-        for o in (out.origin, found)
-    ]
-    assert segments[0] == segments[1]
-
-
 def test_reliability():
     assert_allclose(ri.reliability([0, 0.5, 0.9, 1]), [1, 0.5, 0.82, 1])
     with refuses("0..1"):

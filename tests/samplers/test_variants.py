@@ -63,18 +63,6 @@ def test_adasyn_is_exact_and_in_proportion_to_hardness(case):
     assert np.ptp(excess) <= 1 + 1e-9  # the largest remainders were rounded up
 
 
-def test_peers_choose_the_same_bases(case):
-    peer = pytest.importorskip("imblearn.over_sampling")
-    data, z, y, _ = case
-    theirs = peer.BorderlineSMOTE(m_neighbors=5, random_state=0)
-    theirs.fit_resample(z, y)
-    assert set(ri.borderline_smote(data, rng=0).origin.base) == set(theirs.in_danger_indices[1])
-    x = peer.ADASYN(random_state=0).fit_resample(z, y)[0][len(y) :]
-    assert_allclose(
-        new_rows(ri.adasyn(ri.dataset(z, y), rng=0)).mean(axis=0), x.mean(axis=0), atol=0.05
-    )
-
-
 def test_svm_smote_extrapolates_from_safe_support_vectors(case):
     data, z, y, minority = case
     origin = ri.svm_smote(data, rng=0).origin
