@@ -59,7 +59,7 @@ def near_miss(x, y, k, rare, variant):
 def proximity_levels(x, y, k, rare, levels):
     left, level = set(np.flatnonzero(y == rare)), {}
     for depth in range(levels - 1):
-        layer = {j for i in np.flatnonzero(y != rare) for j in nearest_to(x, i, left, k)}
+        layer = {j for i in np.flatnonzero(y != rare) for j in nearest_to(x, i, sorted(left), k)}
         level |= dict.fromkeys(layer, depth)
         left -= layer
     return level | dict.fromkeys(left, levels - 1)

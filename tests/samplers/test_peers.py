@@ -68,7 +68,7 @@ def test_ratio_and_counts_are_sampling_strategy(classes):
 
 
 def test_only_the_peer_depends_on_units(classes):
-    x, y, data = table(classes)
+    x, y, _ = table(classes)
     stretched = x * [100, 1]
     ours, raw = (ri.tomek_links(ri.dataset(stretched, y), scale=s).kept for s in (True, False))
     assert set(ours) == kept(under.TomekLinks(), x, y)
@@ -155,7 +155,7 @@ def test_only_our_adasyn_meets_the_count(classes):
 def test_svm_smote_differs_in_kernel_noise_and_step(classes):
     x, y, data = table(classes, shift=1.5)
     peer = over.SVMSMOTE(random_state=0)
-    base, _, gap = segments(peer, x, y)
+    _, _, gap = segments(peer, x, y)
     ours = ri.svm_smote(data, rng=0).origin
     assert (peer.svm_estimator_.kernel, ri.fit_svm(data).kernel.degree) == ("rbf", 2)
     assert ours.gap.min() < -0.5 <= gap.min() < 0
