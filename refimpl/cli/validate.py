@@ -32,7 +32,7 @@ def run(args: Namespace) -> None:
     if args.json:
         say(outputs.as_json(validation_dict(result)))
     elif prints_text:
-        say(f"{data_text(args.data, table.data)}\n{validation_text(result).rstrip()}")
+        say(f"{data_text(args.data, result.data)}\n{validation_text(result).rstrip()}")
 
 
 def _report(args: Namespace, result: Validation) -> str:

@@ -10,7 +10,6 @@ from ..classifiers.out_of_fold import out_of_fold
 from ..classifiers.platt import fit_platt
 from ..data.dataset import Dataset
 from ..errors import InputError, check_choice
-from ..metrics.probability import calibration as calibration
 from ..randomness import Rng, generator
 from ..records import Array
 

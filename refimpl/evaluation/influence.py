@@ -51,6 +51,8 @@ def of_counts(
     cell = true * classes + called
     counts = np.bincount(cell, minlength=classes**2).astype(float)
     value = float(function(counts.reshape(classes, classes)))
+    if math.isnan(value):
+        return UNDEFINED
     slopes, step = np.zeros(len(counts)), 1e-3
     for c in np.flatnonzero(counts):
         more = counts.copy()

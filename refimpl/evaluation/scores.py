@@ -12,11 +12,19 @@ from statistics import fmean
 import numpy as np
 
 from ..algorithms.metrics import recalls
+from ..data.dataset import Dataset
 from ..metrics.catalogue import METRICS, Metric, find_metric
 from ..metrics.probability import calibration
 from ..records import Array, record
+from ..samplers.resampled import rarest
 from .splits import Splits
 from .statistics import UNDEFINED, Estimate, Interval, delong, effective_count, over_folds
+
+
+def class_of_interest(data: Dataset) -> int:
+    """The index of the positive class; with more than two classes, of the rarest that has rows."""
+    positive = data.schema.positive_index
+    return rarest(data) if positive is None else positive
 
 
 @record
@@ -179,7 +187,3 @@ class Scores:
             return np.full(2, np.nan)
         lines = [calibration(y == positive, p[:, positive]) for p in self.probabilities]
         return np.asarray(np.mean(lines, axis=0))
-
-
-def metric_name(name: str, splits: Splits | None = None) -> str:
-    return find_metric(name, splits.data.schema if splits else None).name

@@ -120,6 +120,11 @@ def validate(model: Model, data: Dataset, *, by: Any = None) -> Validation:
         )
 
     notes = data.notes
+    if (patients := int(patient.max()) + 1) < len(data):
+        notes += (
+            f"the intervals count {patients:,} patients: rows of one patient, or identical beyond "
+            "chance, are not independent",
+        )
     if (fewest := int(aligned.counts.min())) < FEW_EVENTS:
         notes += (
             f"the rarest class has {fewest} rows, so the intervals are wide; an external "
@@ -148,7 +153,8 @@ def _rows_by_level(data: Dataset, by: Any) -> dict[Label, Array]:
     used = np.unique(codes[~np.isnan(codes)]).astype(np.intp)
     if len(used) > MAX_BY_LEVELS:
         raise InputError(
-            f"by has {len(used):,} levels, and the limit is {MAX_BY_LEVELS}; put them in bands"
+            f"there are {len(used):,} levels to score separately, and the limit is "
+            f"{MAX_BY_LEVELS}; put the values in bands"
         )
     found = {levels[code]: np.flatnonzero(codes == code) for code in used}
     if np.isnan(codes).any():

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..metrics.catalogue import Metric, find_metric
+from ..metrics.catalogue import Metric
 from ..records import record
 from .grid import Result
 from .scores import Scores
@@ -126,11 +126,3 @@ def _finding(name: str, within: Sequence[Difference], margin: float, enough: boo
     if any(d.finding == "better" for d in own):
         return Finding(name, "helps", largest, own)
     return Finding(name, "no useful gain" if largest < margin else "undecided", largest, own)
-
-
-def direction(metric: str) -> int:
-    return find_metric(metric).direction
-
-
-def title(metric: str) -> str:
-    return str(find_metric(metric))

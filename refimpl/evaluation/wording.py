@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from .grid import Result
-from .scores import Scores
+from .scores import Scores, class_of_interest
 from .verdict import FEWEST_POSITIVES, Difference, Finding, Verdict
 
 INFLATED = 1.2  # a mean risk this many times the observed rate is too high to quote
@@ -70,15 +70,15 @@ def _grounds(finding: Finding, verdict: Verdict) -> str:
 
 
 def _risks(verdict: Verdict) -> Iterator[str]:
-    """What resampling does to the predicted risk of the rarest class."""
+    """What resampling does to the predicted risk of the class of interest."""
     if not verdict.within:
         return
     data = _scores(verdict.within[0].result).splits.scored
-    rare = int(data.counts.argmin())
-    observed = data.counts[rare] / len(data)
+    c = class_of_interest(data)
+    observed = data.counts[c] / len(data)
 
     def mean_risks(cells: list[Result]) -> list[float]:
-        return [float(_scores(cell).probabilities[..., rare].mean()) for cell in cells]
+        return [float(_scores(cell).probabilities[..., c].mean()) for cell in cells]
 
     before = mean_risks([d.baseline for d in verdict.within])
     after = mean_risks([d.result for d in verdict.within])
@@ -91,7 +91,7 @@ def _risks(verdict: Verdict) -> Iterator[str]:
         brier = "No Brier score gets worse."
     yield (
         f"{'Balancing inflates risks' if inflates else 'Risks'}: {observed:.1%} of rows are "
-        f"{data.classes[rare]!r}, and the mean predicted risk is {_span(before)} without balancing "
+        f"{data.classes[c]!r}, and the mean predicted risk is {_span(before)} without balancing "
         f"and {_span(after)} with it. {brier}"
     )
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..data.schema import Column
+from ..evaluation.scores import class_of_interest
 from ..records import Array
 
 MOST_NAMES = 40
@@ -36,11 +37,10 @@ def data_lines(data: Dataset) -> list[str]:
 
 def data_dict(data: Dataset) -> dict[str, Any]:
     """How the data was read, for JSON."""
-    positive = data.schema.positive_index
     return {
         "rows": len(data),
         "features": len(data.names),
-        "positives": int(data.counts.min() if positive is None else data.counts[positive]),
+        "positives": int(data.counts[class_of_interest(data)]),
         "target": data.schema.target,
         "positive": data.positive,
         "classes": dict(zip(map(str, data.classes), data.counts.tolist())),

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..evaluation.comparison import Comparison
 from ..evaluation.grid import Result
 from ..evaluation.influence import proportion
-from ..evaluation.scores import Scores
+from ..evaluation.scores import Scores, class_of_interest
 from ..metrics.probability import calibration_curve, net_benefit
 from ..metrics.ranking import precision_recall_curve, roc_curve
 from ..randomness import stream
@@ -44,7 +44,7 @@ class Curve:
 
 def curve_of(name: str, data: Dataset, probabilities: Array, ranks: Array, decided: Array) -> Curve:
     """From rows x classes of predictions: the positive class, or else the rarest."""
-    c = rarest(data) if data.schema.positive_index is None else data.schema.positive_index
+    c = class_of_interest(data)
     return Curve(name, data.class_index == c, probabilities[:, c], ranks[:, c], decided == c)
 
 

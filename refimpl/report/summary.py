@@ -9,7 +9,7 @@ from ..evaluation.validation import Validation
 from ..evaluation.verdict import Difference, Verdict
 from ..metrics.catalogue import METRICS
 from ..text import aligned, number
-from .data import data_dict, data_lines, data_text as data_text
+from .data import data_dict, data_lines
 from .measures import digits, plain, span
 from .tables import as_csv, as_markdown, plain_markdown
 from .validation import validation_dict, validation_text

@@ -132,7 +132,7 @@ def test_methods_by_name():
         "",
     )
     assert bound.keywords == {
-        "ascending": True, "k": 3, "ratio": 0.5, "scale": False, "misclassified": "exclude",
+        "k": 3, "ratio": 0.5, "scale": False, "misclassified": "exclude",
         "probabilities": ri.svm_leave_one_out,
     }  # fmt: skip
     assert by_name("instance-hardness:learner=knn", SAMPLERS, "").keywords == {

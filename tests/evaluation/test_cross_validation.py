@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from pytest import approx
 
 import refimpl as ri
-from refimpl.evaluation.delong import auc_interval
 from refimpl.metrics.catalogue import METRICS
 
 from ..support import blobs, mixed, refuses
@@ -133,7 +132,7 @@ def test_a_separate_test_set():
     scores = ri.cross_validate(ri.fit_logistic, data, test=test, rng=0)
     p = ri.predict_proba(ri.fit_logistic(data), tx)
     assert_allclose(scores.probabilities[0], p)
-    assert scores.interval("auc") == approx(auc_interval(ty, p[:, 1]))
+    assert scores.interval("auc") == approx(ri.auc_interval(ty, p[:, 1]))
     assert (scores.brier, scores.g_mean) == approx(
         (ri.brier(ty, p[:, 1]), ri.g_mean(ty, p.argmax(1)))
     )

@@ -10,10 +10,9 @@ from hypothesis import given, strategies as st
 from pytest import approx
 
 import refimpl as ri
-from refimpl.evaluation.delong import auc_difference, auc_interval
 from refimpl.evaluation.influence import proportion
 from refimpl.evaluation.statistics import delong, t_quantile
-from refimpl.evaluation.validation import MEASURES, validate
+from refimpl.evaluation.validation import MEASURES
 
 from ..oracles.metrics import delong_variance, obuchowski_variance
 from ..support import blobs, mixed, refuses
@@ -33,7 +32,7 @@ def visits(patients=400, seed=1):
 def test_the_values_are_scikit_learns():
     peer = pytest.importorskip("sklearn.metrics")
     x, y = blobs((500, 150), shift=0.7, seed=1)
-    found = validate(MODEL, ri.dataset(x, y)).overall
+    found = ri.validate(MODEL, ri.dataset(x, y)).overall
     p, called = ri.predict_proba(MODEL, x)[:, 1], ri.predict(MODEL, x)
     (_, fp), (_, tp) = peer.confusion_matrix(y, called)
     expected = {
@@ -57,7 +56,7 @@ def test_the_values_are_scikit_learns():
 def test_calibration_and_proportions_have_statsmodels_intervals():
     sm = pytest.importorskip("statsmodels.api")
     x, y, patient = visits()
-    found = validate(MODEL, ri.dataset(x, y, groups=patient)).overall
+    found = ri.validate(MODEL, ri.dataset(x, y, groups=patient)).overall
     p = ri.predict_proba(MODEL, x)[:, 1]
     z, robust = np.log(p / (1 - p)), {"cov_type": "cluster", "cov_kwds": {"groups": patient}}
     fits = {
@@ -81,7 +80,7 @@ def test_calibration_and_proportions_have_statsmodels_intervals():
 def test_every_interval_is_as_wide_as_a_bootstrap_of_patients(grouped):
     x, y, patient = visits()
     patient = patient if grouped else np.arange(len(y))
-    found = validate(MODEL, ri.dataset(x, y, groups=patient)).overall
+    found = ri.validate(MODEL, ri.dataset(x, y, groups=patient)).overall
     p, called = ri.predict_proba(MODEL, x)[:, 1], ri.predict(MODEL, x)
 
     def measures(y, p, called):
@@ -104,9 +103,9 @@ def test_every_interval_is_as_wide_as_a_bootstrap_of_patients(grouped):
 
 def test_repeating_each_patients_row_tells_nothing_new():
     x, y = blobs((200, 80), shift=0.7, seed=1)
-    once = validate(MODEL, ri.dataset(x, y)).overall
+    once = ri.validate(MODEL, ri.dataset(x, y)).overall
     thrice = ri.dataset(np.tile(x, (3, 1)), np.tile(y, 3), groups=np.tile(np.arange(280), 3))
-    again = validate(MODEL, thrice).overall
+    again = ri.validate(MODEL, thrice).overall
     assert (again.rows, again.patients) == (840, 280)
     for name in MEASURES:
         assert again.intervals[name] == approx(once.intervals[name], abs=1e-4), name
@@ -114,9 +113,9 @@ def test_repeating_each_patients_row_tells_nothing_new():
 
 def test_each_level_is_scored_as_if_it_were_alone_and_need_not_be_a_feature():
     model, data = ri.fit_logistic(mixed((200, 80))), mixed((200, 80), seed=2)
-    result = validate(model, data, by="site")
+    result = ri.validate(model, data, by="site")
     assert list(result.by) == ["arm", "hip", "leg", "(missing)"]
-    alone = validate(model, data[data.encoded[:, 2] == 1]).overall
+    alone = ri.validate(model, data[data.encoded[:, 2] == 1]).overall
     assert result.by["hip"].values == approx(alone.values)
     assert result.by["hip"].intervals["auc"] == approx(alone.intervals["auc"])
 
@@ -125,20 +124,20 @@ def test_each_level_is_scored_as_if_it_were_alone_and_need_not_be_a_feature():
     columns["age"] = np.where(ward == "east", columns["age"] * 12, columns["age"])
     wider = ri.dataset({"ward": ward} | columns, y)
     for by in ("ward", ward):
-        east, west = validate(model, wider, by=by).by.values()
+        east, west = ri.validate(model, wider, by=by).by.values()
         assert [[d.column for d in p.drift if d.severe] for p in (east, west)] == [["age"], []]
-    with refuses("by has 280 levels"):
-        validate(model, data, by="age")
+    with refuses("280 levels to score separately"):
+        ri.validate(model, data, by="age")
     with refuses("by must be a column's name"):
-        validate(model, data, by=[1, 2])
+        ri.validate(model, data, by=[1, 2])
     with refuses("copies or synthetic"):
-        validate(model, ri.smote(data, rng=0).data)
+        ri.validate(model, ri.smote(data, rng=0).data)
 
 
 def test_which_class_is_positive_changes_only_the_names():
     x, y = blobs((200, 80), shift=0.7)
     first, second = (
-        validate(ri.with_threshold(ri.fit_logistic)(data[::2], rng=0), data[1::2]).overall
+        ri.validate(ri.with_threshold(ri.fit_logistic)(data[::2], rng=0), data[1::2]).overall
         for data in (ri.dataset(x, y), ri.dataset(x, 1 - y, positive=0))
     )
     for name in MEASURES:
@@ -150,7 +149,7 @@ def test_which_class_is_positive_changes_only_the_names():
 def test_levels_of_one_class_or_one_row_give_what_is_defined(counts):
     model, data = ri.fit_knn(mixed(counts)), mixed(counts, seed=2)
     level = np.where(np.arange(len(data)) == 0, -1, data.class_index)
-    result = pickle.loads(pickle.dumps(validate(model, data, by=level)))
+    result = pickle.loads(pickle.dumps(ri.validate(model, data, by=level)))
     found = json.loads(json.dumps(ri.to_dict(result), allow_nan=False))
     assert found["by"]["0"]["auc"] is None and found["by"]["0"]["intervals"]["auc"] == [None, None]
     assert found["by"]["-1"]["rows"] == 1 and found["by"]["1"]["accuracy"] > 0
@@ -166,10 +165,10 @@ def test_auc_difference_is_delongs_paired_test():
     error = delong_variance(y, first, second) ** 0.5
     gap = ri.auc(y, first) - ri.auc(y, second)
     half = t_quantile(0.05, 24) * error
-    assert auc_difference(y, first, second)[:3] == approx((gap, gap - half, gap + half))
-    assert auc_difference(y, first, first) == (0, 0, 0, 1)
+    assert ri.auc_difference(y, first, second)[:3] == approx((gap, gap - half, gap + half))
+    assert ri.auc_difference(y, first, first) == (0, 0, 0, 1)
     with refuses("shape"):
-        auc_difference(y, first, second, groups=[1, 2])
+        ri.auc_difference(y, first, second, groups=[1, 2])
 
 
 def test_clustered_delong_is_obuchowskis():
@@ -181,6 +180,6 @@ def test_clustered_delong_is_obuchowskis():
 @given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 5))))
 def test_an_auc_interval_holds_its_auc_and_turns_with_the_score(rows):
     y, score = np.array([(0, 1), (0, 2), (1, 2), (1, 3), *rows]).T
-    low, high = auc_interval(y, score)
+    low, high = ri.auc_interval(y, score)
     assert 0 <= low <= ri.auc(y, score) + 1e-12 and ri.auc(y, score) <= high <= 1 and low < high
-    assert auc_interval(y[::-1], -score[::-1]) == approx((1 - high, 1 - low))
+    assert ri.auc_interval(y[::-1], -score[::-1]) == approx((1 - high, 1 - low))

@@ -8,8 +8,9 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import refimpl as ri
+from refimpl.algorithms import metrics
 
-from ..oracles.metrics import pair_scores
+from ..oracles.metrics import literal_average_precision, pair_scores
 from ..support import refuses
 
 
@@ -113,3 +114,28 @@ def test_bad_input(metric, y, other, message):
 def test_large_counts_do_not_overflow():
     table = ri.confusion([0, 0, 0, 1, 1], [0, 0, 1, 1, 0])
     assert replace(table, counts=table.counts * 10**10).mcc() == approx(table.mcc())
+
+
+@pytest.mark.parametrize("threshold", [5, -0.1, 1, np.nan, "high", [0.1, 2]])
+def test_net_benefit_takes_only_risks_as_thresholds(threshold):
+    with refuses("thresholds must be risks"):
+        ri.net_benefit([0, 1], [0.2, 0.8], threshold)
+
+
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 4))), st.randoms())
+def test_rankings_depend_only_on_order_and_not_on_the_rows_order(rows, random):
+    rows = [(0, 1), (1, 2), *rows]
+    y, score = np.array(rows).T
+    assert ri.average_precision(y, score) == approx(literal_average_precision(y, score))
+    again, moved = np.array(random.sample(2 * rows, 2 * len(rows))).T  # each row twice, shuffled
+    for metric in (ri.auc, ri.average_precision):
+        assert metric(again, np.exp(moved)) == approx(metric(y, score))
+    assert ri.auc(y, -score) == approx(1 - ri.auc(y, score))
+
+
+@given(st.lists(st.integers(1, 50), min_size=4, max_size=4), st.integers(1, 9))
+def test_g_mean_ignores_the_prevalence_and_mcc_is_a_correlation(cells, factor):
+    table = np.reshape(cells, (2, 2))
+    assert metrics.g_mean(table * [[factor], [1]]) == approx(metrics.g_mean(table))
+    y, called = np.repeat([0, 0, 1, 1], cells), np.repeat([0, 1, 0, 1], cells)
+    assert metrics.mcc(table) == approx(np.corrcoef(y, called)[0, 1], abs=1e-12)

@@ -27,3 +27,13 @@ def obuchowski_variance(y, score, patient):
     s01 = i01 / ((i01 - 1) * n) * (v01 @ v01)
     s11 = i / (i - 1) * (v10 @ v01)
     return s10 / m + s01 / n + 2 * s11 / (m * n)
+
+
+def literal_average_precision(y, score):
+    """The sum, down the distinct scores, of each rise in recall times the precision there."""
+    total = recall = 0
+    for threshold in sorted(set(score), reverse=True):
+        called = [label for label, s in zip(y, score) if s >= threshold]
+        total += (sum(called) / sum(y) - recall) * sum(called) / len(called)
+        recall = sum(called) / sum(y)
+    return total
