@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 CLASSIFIERS = ("logistic", "mlp", "boosting", "forest")  # smallest first; none holds training rows
-BALANCERS = ()
 PRACTICALLY_SAME = 0.005  # in AUC plus average precision
 ENOUGH = 1_000  # held-out rows of the rarest class, which tell AUCs apart to about that much
 

@@ -20,6 +20,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import OneHotEncoder
 
 import refimpl as ri
+from refimpl.evaluation.jobs import Failure, attempt
 from refimpl.evaluation.methods import LEARNERS
 
 from ..support import ROOT
@@ -46,7 +47,7 @@ PEERS = {
     "random forest": RandomForestClassifier,
     "extra trees": ExtraTreesClassifier,
     "balanced forest": BalancedRandomForestClassifier,
-    "LightGBM": partial(LGBMClassifier, verbose=-1),
+    "LightGBM": partial(LGBMClassifier, n_jobs=1, verbose=-1),
 }
 
 
@@ -137,16 +138,19 @@ def boosting_on_readmissions(pool):
 
 
 def imbalanced_ensembles(pool):
-    """Mean AUC and average precision over the real bundled tables."""
-    peers = {
-        "balanced-forest": BalancedRandomForestClassifier,
-        "easy-ensemble": EasyEnsembleClassifier,
-        "rusboost": RUSBoostClassifier,
+    """AUC and average precision on the real bundled tables."""
+    learners = {
+        "forest": ri.fit_forest,
+        "balanced-forest": LEARNERS["balanced-forest"],
+        "imbalanced-learn's forest": partial(Peer, BalancedRandomForestClassifier),
+        "easy-ensemble": LEARNERS["easy-ensemble"],
+        "imbalanced-learn's EasyEnsemble": partial(Peer, EasyEnsembleClassifier),
+        "rusboost": LEARNERS["rusboost"],
+        "imbalanced-learn's RUSBoost": partial(Peer, RUSBoostClassifier),
+        "smoteboost": LEARNERS["smoteboost"],
     }
     tables = [ri.read_table(name) for name in BUNDLED]
-    yield ["Classifier", "Ours", "imbalanced-learn"]
-    for name in ("forest", *peers, "smoteboost"):
-        found = [[_scores(LEARNERS[name], data, pool) for data in tables]]
-        if name in peers:
-            found.append([_scores(partial(Peer, peers[name]), data, pool) for data in tables])
-        yield [name, *_cells(np.mean(found, axis=1)), "-"][:3]
+    yield ["Classifier", *BUNDLED]
+    for name, learner in learners.items():
+        found = [attempt(partial(_scores, learner, data, pool)) for data in tables]
+        yield [name, *("fails" if isinstance(f, Failure) else _cells([f])[0] for f in found)]
