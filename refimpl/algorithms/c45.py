@@ -7,7 +7,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 
@@ -28,7 +27,7 @@ class Node:
     counts: Counts  # each class's weight
     column: int = -1
     threshold: float = math.nan  # values up to it take the first branch; NaN for one per level
-    children: list["Node"] = field(default_factory=list)
+    children: dict[int, "Node"] = field(default_factory=dict)  # by branch; none for an empty one
 
 
 def grow(
@@ -59,7 +58,7 @@ def grow(
             if j >= 0:
                 node.column, node.threshold = j, float(threshold[j, k])
                 node.children = children(table, node)
-        level = [child for node in level for child in node.children]
+        level = [child for node in level for child in node.children.values()]
     _collapse(root)
     return root
 
@@ -74,49 +73,46 @@ def leaf(table: Table, rows: Array, weights: Array) -> Node:
     return Node(rows, weights, tuple(np.bincount(table.y[rows], weights, table.classes).tolist()))
 
 
-def children(table: Table, node: Node) -> list[Node]:
-    """One leaf for each outcome of the node's test."""
-    values, branches = table.x[:, node.column][node.rows], table.levels[node.column]
-    parts = divide(values, node.weights, node.threshold, branches)
-    return [leaf(table, node.rows[at], weights) for at, weights in parts]
+def children(table: Table, node: Node) -> dict[int, Node]:
+    """A leaf for each outcome of the node's test that its rows have."""
+    values, levels = table.x[:, node.column][node.rows], table.levels[node.column]
+    parts = divide(values, node.weights, node.threshold, levels)
+    return {branch: leaf(table, node.rows[at], weights) for branch, at, weights in parts}
 
 
 def divide(
     values: Array, weights: Array, threshold: float, levels: int, sizes: Array | None = None
-) -> list[tuple[Array, Array]]:
-    """Which of the values go down each branch, and with what weights.
+) -> Iterator[tuple[int, Array, Array]]:
+    """Each branch that some of the values go down, which they are, and their weights there.
 
     Missing ones are shared in proportion to the branches' `sizes`: by default, their known weight.
     """
     if math.isnan(threshold):
         order = values.argsort(kind="stable")
-        places = [order[a:b] for a, b in pairwise(values[order].searchsorted(range(levels + 1)))]
+        ends = values[order].searchsorted(np.arange(levels + 1))
+        places = {b: order[ends[b] : ends[b + 1]] for b in np.diff(ends).nonzero()[0].tolist()}
     else:
-        places = [(values <= threshold).nonzero()[0], (values > threshold).nonzero()[0]]
-    parts = [(at, weights[at]) for at in places]
-    if sum(map(len, places)) == len(values):
-        return parts
-    missing = np.isnan(values).nonzero()[0]
-    sizes = np.array([w.sum() for _, w in parts]) if sizes is None else sizes
+        places = {0: (values <= threshold).nonzero()[0], 1: (values > threshold).nonzero()[0]}
+    if sum(map(len, places.values())) == len(values):
+        yield from ((b, at, weights[at]) for b, at in places.items() if len(at))
+        return
+    if sizes is None:
+        sizes = np.zeros(levels or 2)
+        sizes[list(places)] = [weights[at].sum() for at in places.values()]
     shares = sizes / sizes.sum() if sizes.any() else np.full(len(sizes), 1 / len(sizes))
-    return [
-        (np.append(at, missing), np.append(w, share * weights[missing])) if share else (at, w)
-        for (at, w), share in zip(parts, shares)
-    ]
-
-
-def breadth_first(root: Node) -> Iterator[Node]:
-    """Every node, parents first, with the children of a node side by side."""
-    nodes = [root]
-    for node in nodes:  # the list grows as it is read
-        nodes.extend(node.children)
-        yield node
+    missing = np.isnan(values).nonzero()[0]
+    for b in sorted({*places, *shares.nonzero()[0].tolist()}):
+        known, shared = places.get(b, missing[:0]), missing if shares[b] else missing[:0]
+        if len(at := np.append(known, shared)):
+            yield b, at, np.append(weights[known], shares[b] * weights[shared])
 
 
 def lower_thresholds(root: Node, table: Table) -> None:
     """Move each threshold down from a midpoint to a value that occurs in training."""
     ordered = cache(lambda column: np.sort(table.x[:, column]) + 0.0)  # no -0 in print
-    for node in breadth_first(root):
+    nodes = [root]
+    for node in nodes:  # the list grows as it is read
+        nodes.extend(node.children.values())
         if node.children and not math.isnan(node.threshold):
             values = ordered(node.column)
             node.threshold = float(values[values.searchsorted(node.threshold, "right") - 1])
@@ -124,8 +120,8 @@ def lower_thresholds(root: Node, table: Table) -> None:
 
 def _collapse(node: Node) -> float:
     """The errors of a subtree, which becomes a leaf unless it has fewer."""
-    as_leaf, as_tree = errors(node.counts), sum(map(_collapse, node.children))
+    as_leaf, as_tree = errors(node.counts), sum(map(_collapse, node.children.values()))
     if not node.children or as_tree >= as_leaf - 1e-3:
-        node.children = []
+        node.children = {}
         return as_leaf
     return as_tree

@@ -21,13 +21,13 @@ def prune(root: Node, table: Table, confidence: float, *, raising: bool = True) 
         return estimated_errors(sum(counts), errors(counts), confidence)
 
     def as_tree(node: Node) -> float:
-        return sum(map(as_tree, node.children)) if node.children else as_leaf(node.counts)
+        return sum(map(as_tree, node.children.values())) if node.children else as_leaf(node.counts)
 
     def pruned(node: Node) -> Node:
         if not node.children:
             return node
-        node.children = [pruned(child) for child in node.children]
-        largest = max(reversed(node.children), key=lambda child: sum(child.counts))
+        node.children = {branch: pruned(child) for branch, child in node.children.items()}
+        largest = max(reversed(node.children.values()), key=lambda child: sum(child.counts))
         raised = _refilled(largest, node, table) if raising else node
         if_kept, if_raised = as_tree(node), as_tree(raised)
         if as_leaf(node.counts) <= min(if_kept, if_raised) + 0.1:
@@ -55,6 +55,7 @@ def _refilled(shape: Node, holder: Node, table: Table) -> Node:
     """A copy of the tree `shape`, filled with the rows of `holder`."""
     node = Node(holder.rows, holder.weights, holder.counts, shape.column, shape.threshold)
     if shape.children:
-        pairs = zip(shape.children, children(table, node))
-        node.children = [_refilled(child, part, table) for child, part in pairs]
+        for branch, part in children(table, node).items():
+            child = shape.children.get(branch)
+            node.children[branch] = _refilled(child, part, table) if child else part
     return node

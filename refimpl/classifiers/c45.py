@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from ..algorithms.c45 import breadth_first, divide, grow, lower_thresholds
+from ..algorithms.c45 import Node, divide, grow, lower_thresholds
 from ..algorithms.c45_split import Table
 from ..data.align import as_trained
 from ..data.dataset import Dataset
@@ -52,10 +52,8 @@ class Tree:
                 continue
             first, branches = self.first_child[node], self.branches[node]
             values, test = encoded[:, self.column[node]][rows], (self.threshold[node], branches)
-            parts = enumerate(
-                divide(values, weights, *test, sizes[first : first + branches]), first
-            )
-            pending += [(child, rows[at], part) for child, (at, part) in parts if len(at)]
+            parts = divide(values, weights, *test, sizes[first : first + branches])
+            pending += [(first + branch, rows[at], part) for branch, at, part in parts]
         return np.asarray(np.minimum(p, 1).T)
 
     def leaf_shares(self) -> Array:
@@ -206,10 +204,20 @@ def fit_c45(
     root = grow(table, merged.weights, min_rows, rows=len(data), search=batched_search(table))
     if not midpoints:
         lower_thresholds(root, table)
-    nodes = list(breadth_first(prune(root, table, confidence, raising=raising) if pruned else root))
-    branches = np.array([len(node.children) for node in nodes])
+    if pruned:
+        root = prune(root, table, confidence, raising=raising)
+    return _as_arrays(root, table, data.schema)
+
+
+def _as_arrays(root: Node, table: Table, schema: Schema) -> Tree:
+    empty = Node(root.rows[:0], root.weights[:0], (0.0,) * table.classes)
+    nodes, sizes = [root], []
+    for node in nodes:  # breadth first: the list grows as it is read
+        sizes.append((table.levels[node.column] or 2) if node.children else 0)
+        nodes += [node.children.get(branch, empty) for branch in range(sizes[-1])]
+    branches = np.array(sizes)
     return Tree(
-        data.schema,
+        schema,
         np.array([node.column if node.children else -1 for node in nodes]),
         np.array([node.threshold if node.children else np.nan for node in nodes]),
         1 + np.cumsum(branches) - branches,

@@ -10,6 +10,7 @@ from .values import slots
 
 FARTHEST = 1e9  # standard deviations; beyond this, powers and sums would overflow
 FEW_LEVELS = 16  # up to here, a column for each level is as cheap as codes
+JOINT_CODES = 4_096
 SPARE_COLUMNS = 100  # a design that adds no more than this to the table's columns is small
 
 
@@ -47,14 +48,19 @@ class Design:
             return self._columns(encoded, np.arange(len(self.source)))
         widths = np.bincount(self.source)
         stored = np.flatnonzero(widths[self.source] <= few_levels)
-        coded = np.flatnonzero(widths > few_levels)
-        codes = np.empty((len(encoded), len(coded)), dtype=np.intp, order="F")
-        categories = []
-        for k, (j, first) in enumerate(zip(coded, self.source.searchsorted(coded).tolist())):
-            codes[:, k] = slots(encoded[:, j], widths[j])
-            share, factor = (v[first : first + widths[j]] for v in (self.centre, self.factor))
-            categories.append(Category(first, (1 - share) * factor, -share * factor))
-        return OneHot(self._columns(encoded, stored), stored, codes, tuple(categories))
+        groups = _joinable(widths, np.flatnonzero(widths > few_levels))
+        codes = np.zeros((len(encoded), len(groups)), dtype=np.intp, order="F")
+        for joint, group in zip(codes.T, groups):
+            for j in group:
+                joint *= widths[j] + 1
+                joint += slots(encoded[:, j], widths[j])
+        categories = tuple(tuple(map(self._category, group)) for group in groups)
+        return OneHot(self._columns(encoded, stored), stored, categories, codes)
+
+    def _category(self, j: int) -> Category:
+        first, end = self.source.searchsorted([j, j + 1]).tolist()
+        share, factor = self.centre[first:end, None], self.factor[first:end, None]
+        return Category(first, (1 - share) * factor, -share * factor)
 
     def _columns(self, encoded: Array, wanted: Array) -> Array:
         source, level = self.source[wanted], self.level[wanted]
@@ -65,6 +71,17 @@ class Design:
         standardise(z, self.centre[wanted], self.factor[wanted], out=z)
         z[missing] = 0
         return z.clip(-FARTHEST, FARTHEST, out=z)
+
+
+def _joinable(widths: Array, columns: Array) -> list[list[int]]:
+    """The columns in groups, each of one column or with at most JOINT_CODES combinations."""
+    groups: list[list[int]] = []
+    for j in sorted(columns.tolist(), key=widths.__getitem__):
+        if groups and np.prod(widths[[*groups[-1], j]] + 1) <= JOINT_CODES:
+            groups[-1].append(j)
+        else:
+            groups.append([j])
+    return groups
 
 
 def fit_design(data: Dataset) -> Design:

@@ -6,7 +6,7 @@ from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose
 
 import refimpl as ri
-from refimpl.algorithms.c45 import breadth_first, divide, grow
+from refimpl.algorithms.c45 import divide, grow
 from refimpl.algorithms.c45_prune import estimated_errors
 from refimpl.algorithms.c45_split import Table, score_tests
 from refimpl.fast import c45_search
@@ -70,9 +70,12 @@ def test_the_batched_search_equals_the_plain_one(data, seed, least):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_plain_search_grows_the_same_tree(seed):
     data = mixed((150, 100, 50), seed)
-    nodes = list(breadth_first(grow(as_table(data), data.weights, least=2)))
+    nodes = [grow(as_table(data), data.weights, least=2)]
+    for node in nodes:
+        nodes.extend(node.children.values())
+    counts = ri.fit_c45(data, pruned=False).counts
     assert len(nodes) > 20
-    assert_allclose([node.counts for node in nodes], ri.fit_c45(data, pruned=False).counts)
+    assert_allclose([node.counts for node in nodes], counts[counts.any(axis=1)])
 
 
 @given(datasets())
@@ -163,7 +166,7 @@ def test_a_column_with_very_many_levels_sets_no_average_gain_unless_it_is_alone(
 
 def test_rows_that_all_lack_the_tested_value_are_shared_equally():
     parts = divide(np.full(2, np.nan), np.array([1.0, 3.0]), threshold=5, levels=0)
-    assert [weights.tolist() for _, weights in parts] == [[0.5, 1.5]] * 2
+    assert [weights.tolist() for *_, weights in parts] == [[0.5, 1.5]] * 2
 
 
 def test_a_threshold_may_be_another_branchs_value_and_is_never_minus_zero():
@@ -174,4 +177,4 @@ def test_a_threshold_may_be_another_branchs_value_and_is_never_minus_zero():
 
 def test_a_row_at_the_threshold_takes_the_first_branch_alone():
     parts = divide(np.array([3.0, 5, 7]), np.ones(3), threshold=5, levels=0)
-    assert [at.tolist() for at, _ in parts] == [[0, 1], [2]]
+    assert [at.tolist() for _, at, _ in parts] == [[0, 1], [2]]

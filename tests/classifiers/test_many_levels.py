@@ -25,13 +25,13 @@ LEARNERS = {
 
 
 def coded(rows, levels, classes=2, seed=0):
-    """Two numbers, a flag, a column of 4 levels and two of many, with missing values."""
+    """Two numbers, a flag, columns of 3 and 4 levels and two of many, with missing values."""
     rng = np.random.default_rng(seed)
-    codes = rng.integers(0, [2, 4, levels, levels], (rows, 4))
+    codes = rng.integers(0, [2, 4, levels, levels, 3], (rows, 5))
     x = np.column_stack([rng.normal(size=rows), codes, rng.normal(size=rows)])
     y = (codes[:, 2] + (x[:, 0] > 1)) % classes
     x[rng.random(x.shape) < 0.1] = np.nan
-    return ri.dataset(x, y, categorical=[1, 2, 3, 4], groups=False)
+    return ri.dataset(x, y, categorical=[1, 2, 3, 4, 5], groups=False)
 
 
 @given(seeds, st.sampled_from([1, 16]), st.sampled_from([(), (3,)]))
