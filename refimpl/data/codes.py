@@ -1,4 +1,4 @@
-"""Telling codes, which name things, from quantities, when both are written with digits."""
+"""Telling codes and dates from quantities, when all are written with digits."""
 
 import re
 from collections.abc import Sequence
@@ -14,6 +14,13 @@ PADDED = re.compile(r"0\d")
 _ICD = re.compile(r"[A-Z]\d\d\.\d\w{0,3}")
 _LETTERED = re.compile(r"[A-Z]{1,3}\d[\d.]*[A-Z]?")  # V57, E909.1
 _NUMBER_LIKE = re.compile(r"\s*[<>=~≤≥]*\s*[-+]?[.,]?\d")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    r"(\d{1,4}([-/.])\d\d?\2\d{1,4}|"
+    rf"\d\d?[-./ ]*{_MONTH}[-,/ ]*\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})"
+    r"([T :].*)?|\d\d?:\d\d:\d\d",
+    re.IGNORECASE,
+)
 _COUNT_OF = r"(?!(n|no|num|number|count|days|hours|time|age|years) )"
 _CODE_NAME = re.compile(
     rf"{_COUNT_OF}(.* )?(code|zip|zipcode|postcode|icd|drg|cpt)( \d+| cm)*|"
@@ -35,9 +42,20 @@ def name_hint(name: str) -> str | None:
 
     A hint settles only what the values leave open, such as whether 1 to 8 are amounts or kinds.
     """
-    words = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*|\d+", name)).lower()
+    text = words(name)
     hints = {"patient": _PATIENT_NAME, "record": _RECORD_NAME, "code": _CODE_NAME, "id": _ID_NAME}
-    return next((hint for hint, pattern in hints.items() if pattern.fullmatch(words)), None)
+    return next((hint for hint, pattern in hints.items() if pattern.fullmatch(text)), None)
+
+
+def words(name: str) -> str:
+    """`PatientID2` as `patient id 2`."""
+    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*|\d+", name)).lower()
+
+
+def are_dates(texts: Sequence[Label]) -> bool:
+    """Whether most of a column's distinct texts are dates or times."""
+    sample = texts[:: 1 + len(texts) // 500]
+    return 2 * sum(bool(_DATE.fullmatch(str(text))) for text in sample) > len(sample)
 
 
 def is_code(name: str, texts: Sequence[Label]) -> bool:
@@ -72,7 +90,7 @@ def is_clinical_code(name: str, levels: Sequence[Label]) -> bool:
 def stray_text(name: str, codes: Array, levels: Sequence[Label]) -> int | None:
     """In a column that is mostly measurements, the first row that holds something else."""
     numeric = np.array([is_number(level) for level in levels], dtype=bool)
-    if numeric.all() or not numeric.any() or is_code(name, levels):
+    if numeric.all() or not numeric.any() or is_code(name, levels) or are_dates(levels):
         return None
     alike = np.array([bool(_NUMBER_LIKE.match(str(level))) for level in levels], dtype=bool)
     counts = level_counts(codes, len(levels))

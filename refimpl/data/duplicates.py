@@ -13,15 +13,11 @@ def distinct_rows(values: Array) -> tuple[Array, Array]:
     everyone = np.arange(len(values))
     if values.shape[1] > 12 and len(distinct_rows(values[:, :4])[0]) == len(values):
         return everyone, everyone  # rows that differ in a few columns differ
-    # A row's number replaces the last bits of its hash, which spares an argsort.
-    last_bits = np.uint64(2 ** len(values).bit_length() - 1)
-    keys = _hash(values) & ~last_bits | everyone.astype(np.uint64)
-    keys.sort()
-    starts = run_starts(keys | last_bits)
-    if len(starts) == len(values):
+    hashes = _hash(values)
+    if np.diff(np.sort(hashes)).all():
         return everyone, everyone
-    order, leader = (keys & last_bits).astype(np.intp), np.empty_like(everyone)
-    leader[order] = order.take(starts).repeat(np.diff(starts, append=len(order)))
+    _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
+    leader = first[inverse]
     # Equal hashes only suggest equal rows.
     copies = np.flatnonzero(leader != everyone)
     a, b = take_rows(values, copies), take_rows(values, leader[copies])
@@ -31,14 +27,8 @@ def distinct_rows(values: Array) -> tuple[Array, Array]:
     return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[leader]
 
 
-def run_starts(values: Array) -> Array:
-    """Where each run of equal values begins."""
-    is_start = np.ones(len(values), dtype=bool)
-    np.not_equal(values[1:], values[:-1], out=is_start[1:])
-    return is_start.nonzero()[0]
-
-
 def _hash(values: Array) -> Array:
+    """A number for each row, the same for identical rows. Sorting whole rows is far slower."""
     plain = values + 0.0  # -0.0 and 0.0 are one value
     plain[np.isnan(plain)] = np.inf
     bits = plain.view(np.uint64)

@@ -9,7 +9,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ..records import Array, record
-from .codes import is_clinical_code, name_hint
+from .codes import are_dates, is_clinical_code, name_hint, words
 from .frame import Frame
 from .patients import Candidate, find_patients
 from .schema import Column, Label
@@ -18,13 +18,7 @@ from .values import is_whole
 DATE, PROSE, ROW_NUMBER, IDENTIFIER = "a date", "free text", "a row number", "an identifier"
 FEWEST = 8  # different values, below which nothing is an identifier
 EDGE = 60  # in a wide table, only so many unnamed columns of numbers at each end are examined
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    r"(\d{1,4}([-/.])\d\d?\2\d{1,4}|"
-    rf"\d\d?[-./ ]*{_MONTH}[-,/ ]*\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})"
-    r"([T :].*)?|\d\d?:\d\d:\d\d",
-    re.IGNORECASE,
-)
+_DATE_NAME = re.compile(r"\b(date|dt|dob)\b")
 _INDEX_NAME = re.compile(r"unnamed: 0.*|\.\.\.1|index|level_0|row ?names?", re.IGNORECASE)
 
 
@@ -113,7 +107,7 @@ def _looks_like(column: Column, values: Array) -> str | None:
 
 def _text_looks_like(name: str, levels: tuple[Label, ...], rows: int) -> str | None:
     texts = [str(level) for level in levels[:: 1 + len(levels) // 500]]
-    if 2 * sum(bool(_DATE.fullmatch(text)) for text in texts) > len(texts):
+    if are_dates(texts):
         return DATE
     if is_clinical_code(name, levels) and len(levels) < 0.9 * rows:
         return None
@@ -130,6 +124,8 @@ def _numbers_look_like(name: str, known: Array, rows: int) -> str | None:
         month, day = distinct // 100 % 100, distinct % 100
         if 1 <= month.min() <= month.max() <= 12 and 1 <= day.min() <= day.max() <= 31:
             return DATE
+    if 10_000 < distinct[0] <= distinct[-1] < 60_000 and _DATE_NAME.search(words(name)):
+        return DATE  # days since Excel's, SAS's or R's first
     if len(distinct) < FEWEST:
         return None
     if hint == "patient" or (hint in ("record", "id") and 2 * len(distinct) > len(known)):

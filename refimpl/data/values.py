@@ -100,16 +100,6 @@ def level_counts(codes: Array, size: int) -> Array:
     return np.bincount(slots(codes, size), minlength=size)[:size]
 
 
-def largest(values: Array) -> float:
-    """The greatest magnitude; NaN if a value is missing."""
-    return max(float(values.max(initial=0)), -float(values.min(initial=0)))
-
-
-def has_gaps(values: Array) -> bool:
-    """Whether a value is missing."""
-    return math.isnan(values.max(initial=0))
-
-
 def slots(codes: Array, size: int) -> Array:
     """Codes below `size` as indices, with missing as one more."""
     return np.asarray(np.fmin(codes, size), dtype=np.intp)

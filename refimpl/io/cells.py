@@ -14,12 +14,15 @@ from ..records import Array
 MISSING = frozenset({"", "?", ".", "na", "n/a", "nan", "null", "#n/a", "<na>"})
 DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _AS_NAN = {form: "nan" for marker in MISSING for form in (marker, marker.upper())}
+_NARROW = {ord(c) + 0xFEE0: c for c in "0123456789.,+-"}  # from full-width forms
 _PADDED_CELL = re.compile(" " + PADDED.pattern)
 
 
 def clean(cell: str) -> str:
     """Without outer spaces, single quotes, or the apostrophe that guards a formula."""
     text = cell.strip()
+    if not text.isascii() and is_numeral(narrow := text.translate(_NARROW)):
+        return narrow
     if not text.startswith("'"):
         return text
     inner = text[1:-1]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..data.codes import is_code, name_hint, stray_text
+from ..data.codes import are_dates, is_code, name_hint, stray_text
 from ..data.frame import too_large
 from ..data.markers import Markers, without_markers
 from ..data.schema import Column, Label, case_matters, folded
@@ -190,7 +190,6 @@ def refuse_stray_text(sheet: Sheet, j: int, column: Parsed, *, numeric: bool = F
 def _are_amounts_with_units(name: str, texts: list[str]) -> bool:
     """`12 mg` and `<5` are; `017a`, in a column that is named as ids or codes are, is not."""
     decorated = sum(bool(_DECORATED.fullmatch(text)) for text in texts)
-    is_lettered = len({text[-1] for text in texts}) > 1 and all(map(_SUFFIXED.fullmatch, texts))
-    return decorated > max(10, 0.8 * len(texts)) and not (
-        name_hint(name) or is_lettered or is_code(name, texts)
-    )
+    if decorated <= max(10, 0.8 * len(texts)) or name_hint(name) or are_dates(texts):
+        return False
+    return len({text[-1] for text in texts}) == 1 or not all(map(_SUFFIXED.fullmatch, texts))

@@ -50,7 +50,7 @@ def test_arff_levels_are_as_declared(read):  # noqa: F811
 
 
 def test_markers_match_by_value_and_by_column(read):  # noqa: F811
-    content = with_cell(3, 1, "77.0").replace("\n30,", "\n77,", 1)
+    content = with_cell(3, 1, "77.0").replace("\n37,", "\n77,")
     assert np.isnan(read(content, missing="77").encoded).sum(axis=0).tolist() == [1, 1, 0]
     data = read(content, missing=[{"dose": 77}, "unk"])
     assert np.isnan(data.encoded).sum(axis=0).tolist() == [0, 1, 0]

@@ -67,6 +67,7 @@ SAME = {
     "excel hint": "sep=;\n" + text(delimiter=";"),
     "case and spaces": with_cell(2, 3, " NO ").replace("age,", " age ,"),
     "full stop and wide letters": with_cell(2, 3, "no.").replace("F", "\uff26", 1),
+    "wide digits": text().replace(".5", "\uff0e\uff15"),
     "gzip": gzip.compress(text().encode()),
 }
 
@@ -174,6 +175,8 @@ def test_what_would_be_misread_is_refused_with_its_place(read, content, message)
         ("code", [f"{i * 7919:x}k" for i in range(24)], "an identifier"),
         ("seen", [f"2024-03-{i % 9 + 1:02}" for i in range(24)], "a date"),
         ("seen", [f"{i % 9 + 1} Mar 2024 10:00" for i in range(24)], "a date"),
+        ("seen", [f"{i + 1:02}.03.2024" for i in range(24)], "a date"),
+        ("visit date", [45352 + i % 9 for i in range(24)], "a date"),
         ("seen", [20240301 + i % 9 for i in range(24)], "a date"),
     ],
 )
