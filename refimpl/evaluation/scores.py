@@ -86,9 +86,9 @@ class Scores:
         found = self.estimate(metric).widened(self._widening(metric, trust_repeats=False))
         bounds = metric.bounds_for(self.splits.data.schema)
         low, high = found.interval_within(bounds, self._count(metric))
-        if metric.takes == "counts" or self.splits.test is not None:
+        if not metric.caution.fold_bias or metric.takes == "counts" or self.splits.test is not None:
             return low, high
-        # Small folds bias some metrics, such as average precision. Pooling the folds shows how far.
+        # Pooling the folds shows how far their mean has strayed.
         pooled = fmean(self._measure(metric, r, slice(None)) for r in range(len(self.fold)))
         bias = found.value - pooled
         low, high = np.clip([low - max(bias, 0), high - min(bias, 0)], *bounds)
@@ -155,7 +155,9 @@ class Scores:
         if self.splits.data.schema.positive_index == 0:
             tables = tables[..., ::-1, ::-1]  # the positive class goes last
         pooled = tables.sum(axis=1)
-        measure = np.vectorize(metric.function, otypes=[float], signature="(k,k)->()")
+        measure = metric.function
+        if metric not in METRICS.values():  # ours take a stack of tables, and a user's need not
+            measure = np.vectorize(measure, otypes=[float], signature="(k,k)->()")
         return self._jackknife(measure(pooled), measure(pooled[:, None] - tables))
 
     def _jackknife(self, whole: Array, without: Array) -> Estimate:

@@ -19,12 +19,13 @@ class Caution(NamedTuple):
     counts_rows: bool = False  # the count is of all rows, not of the rarest class's
     factor: float = 1.0  # on the standard error that cross-validation gives
     trusts_repeats: bool = False  # repeated folds may narrow a difference
+    fold_bias: bool = False  # its mean over small folds may stray from its value on many rows
 
 
 BY_CLASS = Caution(0.5, factor=1.15)
 # Most of such a metric's error comes from the few positives in training, which all folds share.
 BY_ROW = Caution(0.5, counts_rows=True, factor=1.5)
-UNKNOWN = Caution(0.5, factor=1.5)
+UNKNOWN = Caution(0.5, factor=1.5, fold_bias=True)
 
 
 @record
@@ -91,7 +92,12 @@ METRICS = {
     metric.name: metric
     for metric in (
         _ranking("auc", metrics.auc, title="AUC", caution=Caution(0.25, trusts_repeats=True)),
-        _ranking("average_precision", metrics.average_precision, needs_positive=True),
+        _ranking(
+            "average_precision",
+            metrics.average_precision,
+            needs_positive=True,
+            caution=BY_CLASS._replace(fold_bias=True),
+        ),
         Metric(
             "brier",
             metrics.brier,
