@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..data.build import dataset
 from ..data.dataset import Dataset
 from ..records import Array
 
@@ -59,6 +60,11 @@ def separated_table(seed: int) -> Table:
     y = rng.permutation(np.repeat([0, 1], [80, 40]))
     x = rng.normal(size=(len(y), 3)) + 100 + 10 * y[:, None]
     return {"x": x, "y": y, "categorical": np.zeros(3, dtype=bool)}
+
+
+def as_dataset(table: Table) -> Dataset:
+    """The table as it is, with no search for identifiers or markers of missing values."""
+    return dataset(**table, infer=False)
 
 
 def gulf(data: Dataset) -> Array | None:

@@ -1,185 +1,176 @@
 """`audit_rows`: what each row of anyone's resampled table is, and what is wrong with it."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..data.dataset import Dataset, check_dataset
-from ..errors import check_choice, listing
-from ..neighbours.distance import squared_distance
-from ..neighbours.space import space_of
-from ..records import Array, record
-from .leakage import Finding, Sides, leaks, on_segments, sides
-from .rows import Rows, first_equal, level_numbers, match, occurrence, rows_like
-from .segments import is_telling
-
-KINDS = ("original", "copy", "segment", "unexplained")
-DEEPEST_RANK = 50
-
-
-@record
-class Audit:
-    """One entry per resampled row. Indices are into the original, and -1 where there is none."""
-
-    kind: Array  # "original", "copy", "segment" or "unexplained"
-    base: Array  # the row that it equals, or one end of its segment
-    neighbour: Array  # the other end
-    gap: Array
-    raw_rank: Array  # of the neighbour among the base's own class, from 1; 0 if beyond 50 or none
-    scaled_rank: Array
-    findings: tuple[Finding, ...]
-    notes: tuple[str, ...]
-
-    @property
-    def counts(self) -> dict[str, int]:
-        return {kind: int(np.count_nonzero(self.kind == kind)) for kind in KINDS}
-
-    @property
-    def clean(self) -> bool:
-        return not self.findings
+from ..errors import InputError, check_choice, check_count, listing
+from ..records import Array
+from .alignment import Aligned, align, is_foreign
+from .findings import KINDS, SEGMENT, UNEXPLAINED, Audit, Finding, finding
+from .given import given, given_test
+from .leakage import leaks, locate_test
+from .learned import learned_from_test
+from .ranks import DEEPEST_RANK, distant_partners, oriented
+from .rows import Rows, first_equal, match, occurrence
+from .segments import Segments, is_telling, no_segments, on_segments, uncut, whole_columns
+from .shares import changed_shares
+from .without_original import audit_without_original
 
 
 def audit_rows(
-    original: Dataset, resampled: Any, *, test: Any = None, expect: str | None = None
+    original: Dataset | None,
+    resampled: Any,
+    *,
+    test: Any = None,
+    expect: str | None = None,
+    k: int = 10,
 ) -> Audit:
-    """Explain `resampled` (a Dataset or `(x, y)`) by `original`; with `test`, look for leakage.
+    """Explain each row of anyone's resampled table, and look for leakage into a test set.
 
-    `original` may be the whole table or its training part. Rows that are no copy and on no
-    segment are findings only if `expect="smote"`.
+    Columns may have been renamed, dropped, scaled, imputed with a constant or made one-hot.
+
+    Args:
+        original: The whole table before resampling, or its training part. With None, the audit
+            works from `resampled` and `test` alone.
+        resampled: The training table: a Dataset, or a pair `(x, y)`.
+        test: The test table, in the same columns as `resampled`.
+        expect: With "smote", new rows must lie between near neighbours of their class.
+        k: How many of a row's nearest count as near.
+
+    Returns:
+        An Audit: each row's `kind`, the `findings`, the preparation that was `recovered`, and
+        what it `cannot_tell`.
+
+    >>> data = ri.read_table("spectf")
+    >>> x, y = ri.to_arrays(ri.smote(data, rng=0).data)
+    >>> x = (x - x.mean(axis=0)) / x.std(axis=0)
+    >>> audit = ri.audit_rows(data, (x[::2], y[::2]), test=(x[1::2], y[1::2]))
+    >>> audit.findings[0].kind
+    'synthetic test row'
     """
-    check_dataset(original)
     check_choice("expect", expect, (None, "smote"))
-    schema, numeric = original.schema, ~original.categorical
-    known, rows = rows_like(original, schema), rows_like(resampled, schema)
-    twin, slack = match(rows, known, ~numeric)
-    split = None if test is None else sides(known, rows_like(test, schema), ~numeric)
-    times = np.bincount(first_equal(known, known), minlength=len(known))
-    kind = np.where(twin < 0, 3, occurrence(twin) >= times[twin])
-    relabelled = _relabelled(rows, known, twin, times, ~numeric)
-    new = np.flatnonzero((twin < 0) & ~relabelled)
-    ends, gap, truncated = _ends(rows, slack, new, known, numeric, split)
-    findings: list[Finding] = []
-    notes: tuple[str, ...] = ()
-    if split is not None:
-        findings, notes, ends, gap = leaks(split, known, rows, twin, slack, numeric, ends, gap)
-    kind[~np.isnan(gap)] = 2
-    relabelled |= _on_other_segments(rows, slack, np.flatnonzero(kind == 3), known, numeric)
-    problems = [
-        *_value_findings(original, known, rows, slack),
-        Finding("integer truncation", "were cut down to whole numbers, not rounded", truncated),
-        Finding(
-            "changed label",
-            "have another label than the rows they come from",
-            np.flatnonzero(relabelled),
-        ),
-        Finding(
-            "unexplained",
-            "lie on no segment of their class",
-            np.flatnonzero((kind == 3) & bool(expect)),
-        ),
-    ]
-    base, neighbour, gap, ranks = _oriented(
-        original, np.where(twin < 0, ends[0], twin), ends[1], gap
+    check_count("k", k)
+    if k > DEEPEST_RANK:
+        raise InputError(f"k must be at most {DEEPEST_RANK}, not {k}")
+    if original is not None:
+        check_dataset(original)
+    elif test is None or expect:
+        raise InputError("without the original, an audit needs test, and cannot check expect")
+    source = None if original is None else given(original)
+    table = given(resampled, like=source)
+    held_out = None if test is None else given_test(test, table)
+    if source is None:
+        return audit_without_original(table, held_out)
+    if (tables := align(source, table, held_out)) is not None:
+        return _audit(tables, expect, k)
+    audit = audit_without_original(table, held_out)
+    reason = "how the rows came from the original: no column could be traced to it"
+    nowhere = np.full(len(audit.kind), -1)
+    kind = np.where(audit.kind == "original", "unexplained", audit.kind)
+    return replace(
+        audit, kind=kind, base=nowhere, neighbour=nowhere, cannot_tell=(reason, *audit.cannot_tell)
     )
-    found = tuple(finding for finding in (*problems, *findings) if len(finding.rows))
-    return Audit(np.array(KINDS)[kind], base, neighbour, gap, ranks[0], ranks[1], found, notes)
 
 
-def _relabelled(rows: Rows, known: Rows, twin: Array, times: Array, categorical: Array) -> Array:
-    """Rows with an unknown label, or with the values of an original row that has gone missing."""
-    relabelled: Array = rows.labels < 0
-    gone = np.flatnonzero(times > np.bincount(twin[twin >= 0], minlength=len(known)))
-    surplus = np.flatnonzero(twin < 0)
-    for c in np.unique(known.labels[gone]):
-        others = surplus[rows.labels[surplus] != c]
-        as_if = Rows(rows.values[others], np.full(len(others), c))
-        relabelled[others[match(as_if, known[gone], categorical)[0] >= 0]] = True
-    return relabelled
+def _audit(tables: Aligned, expect: str | None, k: int) -> Audit:
+    known, numeric = tables.known, tables.numeric
+    twin, rows = match(tables.rows, known, tables.categorical & ~numeric)
+    times = np.bincount(first_equal(known, known), minlength=len(known))  # at each first row
+    split = None if tables.test is None else locate_test(tables, tables.test, times)
+    available = times if split is None else split.available
+    pool = np.flatnonzero(available[first_equal(known, known)] > 0)
+
+    found, truncated = _segments(rows, np.flatnonzero(twin < 0), known, pool, numeric)
+    findings: list[Finding] = []
+    notes: list[str] = []
+    cannot_tell: list[str] = []
+    if split is not None:
+        found, findings, notes, cannot_tell = leaks(tables, split, rows, twin, found)
+        findings += changed_shares(tables, split.test, split.is_part)
+        findings += learned_from_test(tables, split)
+    kind = np.where(twin < 0, UNEXPLAINED, occurrence(twin) >= times[twin])
+    kind[~np.isnan(found.gap)] = SEGMENT
+
+    left = np.flatnonzero(kind == UNEXPLAINED)
+    gone = np.flatnonzero(available > np.bincount(twin[twin >= 0], minlength=len(known)))
+    problems = [
+        *_value_findings(tables, rows, twin),
+        finding("integer truncation", truncated),
+        finding("changed label", left[_relabelled(tables, rows[left], gone)]),
+    ]
+    base, neighbour, gap, ranks = oriented(tables, twin, found)
+    if expect and len(left) and not numeric.any():
+        cannot_tell.append("whether SMOTE made the new rows: categories have no segments")
+    elif expect:
+        distant, reasons = distant_partners(tables, twin, found, k)
+        problems += [finding("unexplained", left), *distant]
+        cannot_tell += reasons
+    return Audit(
+        kind=np.array(KINDS)[kind],
+        base=base,
+        neighbour=neighbour,
+        gap=gap,
+        raw_rank=ranks[0],
+        scaled_rank=ranks[1],
+        findings=tuple(each for each in (*problems, *findings) if len(each.rows)),
+        notes=tuple(notes),
+        recovered=tables.recovered,
+        cannot_tell=tuple(cannot_tell),
+    )
 
 
-def _ends(
-    rows: Rows, slack: Array, new: Array, known: Rows, numeric: Array, split: Sides | None
-) -> tuple[Array, Array, Array]:
-    """The ends and gap of each new row, and which rows fit only if they were truncated."""
-    pool = np.arange(len(known)) if split is None else split.trainable
-    ends, gap = np.full((2, len(rows)), -1), np.full(len(rows), np.nan)
+def _segments(
+    rows: Rows, new: Array, known: Rows, pool: Array, numeric: Array
+) -> tuple[Segments, Array]:
+    """The segment of each new row among a pool, and which fit one only if they were truncated."""
+    whole, ends = whole_columns(rows[new], numeric), known[pool]
 
-    def fits(which: Array, shift: float, *, keep: bool) -> Array:
-        moved = rows.values[which] + shift * whole * np.where(rows.values[which] < 0, -1, 1)
-        found = on_segments(Rows(moved, rows.labels[which]), slack[which], known[pool], numeric)
-        hit = found.first >= 0
-        if keep:
-            ends[:, which[hit]] = pool[found.first[hit]], pool[found.second[hit]]
-            gap[which[hit]] = found.gap[hit]
-        return np.asarray(which[hit])
+    def fits(which: Array, shift: float) -> Segments:
+        return on_segments(uncut(rows[which], whole, ends, shift), ends, numeric).renumbered(pool)
 
-    whole = numeric & ~(rows.values[new] % 1 > 0).any(axis=0)
-    left = np.setdiff1d(new, fits(new, 0, keep=True))
-    if whole.any() and len(left):
-        # Rounding up is the control: luck would explain as many rows that way.
-        sample = left[:: max(1, len(left) // 300)]
-        down, up = (len(fits(sample, shift, keep=False)) for shift in (0.5, -0.5))
-        if down >= max(3, 0.8 * len(sample), 1.5 * up):
-            return ends, gap, fits(left, 0.5, keep=True)
-    return ends, gap, left[:0]
+    found = no_segments(len(rows)).updated(new, fits(new, 0))
+    left = new[np.isnan(found.gap[new])]
+    if not (whole.any() and len(left)):
+        return found, left[:0]
+    sample = left[:: max(1, len(left) // 300)]
+    # Rounding up is the control: luck would explain as many rows that way.
+    down, up = (np.count_nonzero(fits(sample, shift).first >= 0) for shift in (0.5, -0.5))
+    if down < 0.5 * len(sample):
+        return found, left[:0]
+    found = found.updated(left, fits(left, 0.5))
+    is_plain = down >= max(3, 1.5 * up)
+    return found, left[~np.isnan(found.gap[left]) & is_plain]
 
 
-def _on_other_segments(rows: Rows, slack: Array, left: Array, known: Rows, numeric: Array) -> Array:
-    """Which of up to 2,000 unexplained rows plainly lie between two rows of another class."""
-    result, left = np.zeros(len(rows), dtype=bool), left[:2000]
+def _relabelled(tables: Aligned, rows: Rows, gone: Array) -> Array:
+    """Which unexplained rows have an unknown label, or plainly come from another class."""
+    result: Array = rows.labels < 0
+    known, numeric = tables.known, tables.numeric
     for c in np.unique(known.labels):
-        others = left[rows.labels[left] != c]
-        as_if = Rows(rows.values[others], np.full(len(others), c))
-        found = on_segments(as_if, slack[others], known, numeric, stages=2)
-        result[others[is_telling(found, int(numeric.sum()))]] = True
+        others = np.flatnonzero(rows.labels != c)
+        as_if = rows[others].labelled(c)
+        # An original row that has gone missing, or a point between two.
+        result[others[match(as_if, known[gone], ~numeric)[0] >= 0]] = True
+        found = on_segments(as_if[np.arange(min(2000, len(others)))], known, numeric, stages=2)
+        result[others[:2000][is_telling(found, int(numeric.sum()))]] = True
     return result
 
 
-def _value_findings(original: Dataset, known: Rows, rows: Rows, slack: Array) -> list[Finding]:
-    odd = np.zeros(rows.values.shape, dtype=bool)
-    for j, column in enumerate(original.schema.columns):
-        values, old = rows.values[:, j], known.values[:, j]
-        if column.levels is not None:
-            odd[:, j] = ~np.isin(values, level_numbers(column.levels)) & ~np.isnan(values)
-        else:
-            low, high = np.fmin.reduce(old), np.fmax.reduce(old)
-            odd[:, j] = (values < low - slack[:, j]) | (values > high + slack[:, j])
-    findings = []
+def _value_findings(tables: Aligned, rows: Rows, twin: Array) -> Iterator[Finding]:
+    known, categorical = tables.known.values, tables.categorical
+    low, high = np.fmin.reduce(known), np.fmax.reduce(known)
+    odd = (rows.values < low - rows.slack) | (rows.values > high + rows.slack)
+    for j in np.flatnonzero(categorical):
+        odd[:, j] = is_foreign(rows.values[:, j], known[:, j])
+    odd[twin >= 0] = False
     for kind, problem, columns in (
-        ("invalid level", "hold a level that the original lacks", original.categorical),
-        ("out of range", "hold a value outside the original's range", ~original.categorical),
+        ("invalid level", "hold a level that the original lacks", categorical),
+        ("out of range", "hold a value outside the original's range", ~categorical),
     ):
-        names = [original.names[j] for j in np.flatnonzero(columns & odd.any(axis=0))]
+        names = [tables.names[j] for j in np.flatnonzero(columns & odd.any(axis=0))]
         where = np.flatnonzero(odd[:, columns].any(axis=1))
-        findings.append(Finding(kind, f"{problem}, in {listing(names, 5)}", where))
-    return findings
-
-
-def _oriented(
-    original: Dataset, a: Array, b: Array, gap: Array
-) -> tuple[Array, Array, Array, Array]:
-    """Call that end the base for which the other is the closer neighbour; add both ranks."""
-    on = np.flatnonzero((a >= 0) & (b >= 0))
-    there, back = _ranks(original, a[on], b[on]), _ranks(original, b[on], a[on])
-    used = np.minimum(there, back).sum(axis=1).argmin()  # the distance that the tool seems to use
-    flip = back[used] < there[used]
-    ranks, a, b, gap = np.zeros((2, len(a)), dtype=np.intp), a.copy(), b.copy(), gap.copy()
-    ranks[:, on] = np.where(flip, back, there) % (DEEPEST_RANK + 1)
-    a[on[flip]], b[on[flip]], gap[on[flip]] = b[on[flip]], a[on[flip]], 1 - gap[on[flip]]
-    return a, b, gap, ranks
-
-
-def _ranks(original: Dataset, base: Array, neighbour: Array) -> Array:
-    """Under raw and scaled distance: 1 + how many rows of the class are closer to the base."""
-    ranks = np.ones((2, len(base)), dtype=np.intp)
-    for rank, scale in zip(ranks, (False, True)):
-        space = space_of(original, scale=scale)
-        length = np.sqrt(
-            squared_distance(space.points(base) - space.points(neighbour), space.categorical)
-        )
-        for c in np.unique(original.class_index[base]):
-            own = np.flatnonzero(original.class_index[base] == c)
-            bases, which = np.unique(base[own], return_inverse=True)
-            distance = space.near(bases, original.rows_of(c), DEEPEST_RANK + 1)[1][:, 1:]
-            rank[own] += (distance[which] < length[own, None] * (1 - 1e-9)).sum(axis=1)
-    return ranks
+        yield Finding(kind, f"{problem}, in {listing(names, 5)}", where)

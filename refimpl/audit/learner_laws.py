@@ -7,11 +7,10 @@ import numpy as np
 
 from ..classifiers.bayes_net import BayesNet
 from ..classifiers.knn import Knn
-from ..classifiers.model import nested
-from ..data.build import dataset
+from ..classifiers.model import nested, was_balanced
 from ..data.dataset import Dataset
 from ..records import Array
-from .examples import gulf, renamed, separated_table, unit_change
+from .examples import as_dataset, gulf, renamed, separated_table, unit_change
 from .trials import Trial, applies, leaves_its_input_unchanged, require
 
 ROUNDING = 1e-6  # in a probability, where the same sums are made in another order or precision
@@ -36,13 +35,13 @@ def scores_each_row_alone(trial: Trial) -> None:
 
 
 def ignores_the_names_of_labels(trial: Trial) -> None:
-    _require_close(_refitted(trial, dataset(**renamed(trial.table))), _fitted(trial), 1e-12)
+    _require_close(_refitted(trial, as_dataset(renamed(trial.table))), _fitted(trial), 1e-12)
 
 
 def ignores_the_unit(trial: Trial) -> None:
     applies(not trial.on_arrays)  # scikit-learn's kind leave scaling to their caller
     x = trial.table["x"] * unit_change(trial.table, trial.seed)
-    _require_close(_refitted(trial, dataset(**trial.table | {"x": x})), _fitted(trial), 1e-12)
+    _require_close(_refitted(trial, as_dataset(trial.table | {"x": x})), _fitted(trial), 1e-12)
 
 
 def ignores_row_order(trial: Trial) -> None:
@@ -87,8 +86,10 @@ def _refitted(trial: Trial, data: Dataset) -> Array:
 
 def _is_deterministic(trial: Trial) -> bool:
     """Whether the seed is idle, on a table where chance would show: its labels are noise."""
+    if was_balanced(trial.result):  # it has a sampler inside, which draws and counts rows
+        return False
     table = separated_table(0)
-    noise = dataset(**table | {"y": table["y"][::-1]})
+    noise = as_dataset(table | {"y": table["y"][::-1]})
     first, second = (trial.probabilities(trial.run(noise, seed=seed), noise) for seed in (0, 1))
     return np.array_equal(first, second)
 

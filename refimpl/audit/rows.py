@@ -1,99 +1,80 @@
-"""Tables from different sources, brought to common numbers so that their rows can be matched."""
-
-from typing import Any
+"""Rows in common numbers, and which of them are the same."""
 
 import numpy as np
 
-from ..data.align import as_frame, match_columns, match_levels, spelling
-from ..data.dataset import Dataset
 from ..data.design import fit_scaling
 from ..data.duplicates import distinct_rows
-from ..data.frame import Frame
-from ..data.schema import Label, Schema
-from ..data.values import as_array, factorise, is_number, translate
-from ..errors import InputError, listing
 from ..neighbours.search import search
 from ..records import Array, record
-from .precision import tolerance
+from .precision import SINGLE, tolerance
 
 
 @record
 class Rows:
-    """Values in the original's columns. A level that is a number is that number, else its code."""
+    """Values in the original's units. A level that is a number is that number, else its code."""
 
-    values: Array
-    labels: Array  # index among the original's classes, or -1 for another label
+    values: Array  # rows x columns
+    labels: Array  # index among the classes, or -1 for another label
+    slack: Array  # how far each value may lie from the number that it stands for
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, index: Array) -> "Rows":
-        return Rows(self.values[index], self.labels[index])
+        return Rows(self.values[index], self.labels[index], self.slack[index])
+
+    def columns(self, index: Array) -> "Rows":
+        return Rows(self.values[:, index], self.labels, self.slack[:, index])
+
+    def labelled(self, label: int) -> "Rows":
+        """The same rows, as if all were of one class."""
+        return Rows(self.values, np.full(len(self), label), self.slack)
 
 
-def level_numbers(levels: tuple[Label, ...]) -> list[float]:
-    """What stands for each level. Numbers stay, so that 0.4 in a 0/1 column can be seen."""
-    is_text = any(isinstance(level, str) for level in levels)
-    return [float(i if is_text else level) for i, level in enumerate(levels)]
+def stacked(first: Rows, second: Rows) -> Rows:
+    """One table below another."""
+    return Rows(
+        np.vstack([first.values, second.values]),
+        np.append(first.labels, second.labels),
+        np.vstack([first.slack, second.slack]),
+    )
 
 
-def rows_like(table: Any, schema: Schema) -> Rows:
-    """A Dataset, or `(x, y)`, with nothing refused that an audit should report."""
-    if isinstance(table, Dataset):
-        x, codes, labels = as_frame(table), table.class_index.astype(float), table.classes
-    elif isinstance(table, tuple) and len(table) == 2:
-        x, (codes, labels) = as_frame(table[0]), factorise(as_array(table[1]).reshape(-1))
-    else:
-        raise InputError("a table to audit must be a Dataset, or a pair (x, y)")
-    if len(codes) != len(x.values) or len(codes) == 0:
-        raise InputError(f"a table to audit has {len(x.values)} rows and {len(codes)} labels")
-    pairs = zip(match_columns(x, schema), schema.columns)
-    values = np.column_stack([_column(x, j, column.levels) for j, column in pairs])
-    classes = translate(codes, match_levels(labels, schema.classes))
-    return Rows(values, np.fmax(classes, -1).astype(np.intp))
+def match(rows: Rows, known: Rows, categorical: Array) -> tuple[Array, Rows]:
+    """The first known row that each row equals, label included, or -1; and the rows again.
 
-
-def _column(x: Frame, j: int, wanted: tuple[Label, ...] | None) -> Array:
-    values, levels = x.values[:, j], x.columns[j].levels
-    if wanted is None or not any(isinstance(level, str) for level in wanted):
-        if levels is None:
-            return values
-        if wanted is None and (text := [v for v in levels if not is_number(v)]):
-            raise InputError(f"column {x.names[j]!r} is numeric, but holds {listing(text, 3)}")
-        truth = {"true": 1.0, "false": 0.0}
-        numbers = [
-            float(v) if is_number(v) else truth.get(spelling(v).lower(), -1e9) for v in levels
-        ]
-        return translate(values, numbers)
-    codes, levels = factorise(values) if levels is None else (values, levels)
-    found = match_levels(levels, wanted)
-    return translate(codes, [len(wanted) + i if at is None else at for i, at in enumerate(found)])
-
-
-def match(rows: Rows, known: Rows, categorical: Array) -> tuple[Array, Array]:
-    """The first known row that each row equals, label included, or -1; and the tolerances.
-
-    Equal means within the digits that the rows were written with.
+    Equal means within the digits that the rows were written with, which become their slack.
     """
-    twin = first_equal(rows, known)
-    slack = np.zeros(rows.values.shape)
+    twin, slack = first_equal(rows, known), rows.slack.copy()
     if len(rest := np.flatnonzero(twin < 0)):
-        slack[rest] = tolerance(rows.values[rest]) * ~categorical
+        written = tolerance(rows.values[rest]) * ~categorical
         # Rounding to whole numbers would leave too little to tell rows apart by.
-        allowed = np.where(slack[rest] < 0.4, slack[rest], 3e-7 * np.abs(rows.values[rest]))
-        centre, factor = fit_scaling(known.values)
-        for c in np.intersect1d(rows.labels[rest], known.labels):
-            asked, own = np.flatnonzero(rows.labels[rest] == c), np.flatnonzero(known.labels == c)
-            given = rows.values[rest[asked]]
-            there, here = (
-                np.nan_to_num((v - centre) * factor, nan=-9).clip(-1e15, 1e15)
-                for v in (known.values[own], given)
-            )
-            best = own[search(there, here, 1, np.zeros(len(factor), dtype=bool))[0][:, 0]]
-            close = np.abs(given - known.values[best]) <= allowed[asked]
-            same = (close | (np.isnan(given) & np.isnan(known.values[best]))).all(axis=1)
-            twin[rest[asked[same]]] = best[same]
-    return twin, slack
+        allowed = np.where(written < 0.4, written, SINGLE * np.abs(rows.values[rest]))
+        loose = Rows(rows.values[rest], rows.labels[rest], np.fmax(allowed, slack[rest]))
+        twin[rest] = _nearest_within_slack(loose, known)
+        slack[rest] = np.maximum(written, slack[rest])
+    return twin, Rows(rows.values, rows.labels, slack)
+
+
+def _nearest_within_slack(rows: Rows, known: Rows) -> Array:
+    twin = np.full(len(rows), -1)
+    for c in np.intersect1d(rows.labels, known.labels):
+        asked, own = np.flatnonzero(rows.labels == c), np.flatnonzero(known.labels == c)
+        centre, factor = fit_scaling(known.values[own])
+        given = rows.values[asked]
+        there, here = (
+            np.nan_to_num((v - centre) * factor, nan=-9).clip(-1e15, 1e15)
+            for v in (known.values[own], given)
+        )
+        best = own[search(there, here, 1, np.zeros(len(factor), dtype=bool))[0][:, 0]]
+        same = agree(given, known.values[best], rows.slack[asked]).all(axis=1)
+        twin[asked[same]] = best[same]
+    return twin
+
+
+def agree(a: Array, b: Array, slack: Array | float) -> Array:
+    """Which values are within `slack` of each other, or both missing."""
+    return np.asarray((np.abs(a - b) <= slack) | (np.isnan(a) & np.isnan(b)))
 
 
 def first_equal(rows: Rows, known: Rows) -> Array:
@@ -103,6 +84,11 @@ def first_equal(rows: Rows, known: Rows) -> Array:
     )
     twin = first[kind[len(known) :]]
     return np.where(twin < len(known), twin, -1)
+
+
+def is_first(rows: Rows) -> Array:
+    """Which rows repeat no earlier one."""
+    return np.asarray(first_equal(rows, rows) == np.arange(len(rows)))
 
 
 def occurrence(keys: Array) -> Array:

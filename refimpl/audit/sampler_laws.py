@@ -4,11 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..data.build import dataset
 from ..records import Array
 from ..samplers.resampled import Resampled
 from ..settings import open_settings
-from .examples import gulf, renamed, unit_change
+from .examples import as_dataset, gulf, renamed, unit_change
 from .explain import audit_rows
 from .trials import Trial, applies, leaves_its_input_unchanged, require
 from .verify import verify
@@ -39,14 +38,14 @@ def repeats_itself(trial: Trial) -> None:
 
 def ignores_the_names_of_labels(trial: Trial) -> None:
     x, y = trial.rows(trial.result)
-    under_new_names = trial.rows(trial.rerun(dataset(**renamed(trial.table))))
+    under_new_names = trial.rows(trial.rerun(as_dataset(renamed(trial.table))))
     _require_same(under_new_names, (x, renamed({"y": y.astype(int)})["y"]))
 
 
 def ignores_the_unit(trial: Trial) -> None:
     x, y = trial.rows(trial.result)
     factor = unit_change(trial.table, trial.seed)
-    in_new_unit = dataset(**trial.table | {"x": trial.table["x"] * factor})
+    in_new_unit = as_dataset(trial.table | {"x": trial.table["x"] * factor})
     _require_same(trial.rows(trial.rerun(in_new_unit)), (x * factor, y))
 
 

@@ -5,12 +5,15 @@ nearest rows, the pairs whose line passes closest are tried first, each by an ex
 one gap that every column allows, within its tolerance? Rows that stay unexplained get a wider look.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..data.design import fit_scaling
 from ..neighbours.search import search
 from ..records import Array, record
 from .precision import SINGLE
+from .rows import Rows, is_first
 
 STAGES = ((3, 12), (12, 48), (32, 256), (256, 20_000))  # near ends x far ends
 EFFORT = 2e8  # pairs tried in a later stage; beyond it, a sample must show that the stage pays
@@ -26,6 +29,24 @@ class Segments:
     gap: Array
     chance: Array  # that a point between the same ends in one column would fit the rest by luck
     columns: Array  # in how many columns the ends clearly differ
+
+    def renumbered(self, index: Array) -> "Segments":
+        """With `index[i]` for each end `i`."""
+        first, second = np.append(index, -1)[np.array([self.first, self.second])]
+        return replace(self, first=first, second=second)
+
+    def updated(self, points: Array, other: "Segments") -> "Segments":
+        """With another search's results for some of the points."""
+        fields = [values.copy() for values in vars(self).values()]
+        for values, new in zip(fields, vars(other).values()):
+            values[points] = new
+        return Segments(*fields)
+
+
+def no_segments(count: int) -> Segments:
+    """The result for points that lie on none."""
+    nowhere = np.full(count, -1)
+    return Segments(nowhere, nowhere, np.full(count, np.nan), np.ones(count), np.zeros(count))
 
 
 def find_segments(
@@ -72,6 +93,43 @@ def find_segments(
         if near == len(ends):
             break
     return Segments(found[0], found[1], gap, chance, columns)
+
+
+def on_segments(rows: Rows, known: Rows, numeric: Array, stages: int = len(STAGES)) -> Segments:
+    """For each row, a segment between two known rows of its class, in the numeric columns."""
+    result = no_segments(len(rows))
+    points, known = rows.columns(numeric), known.columns(numeric)
+    distinct = is_first(known)
+    for c in np.unique(rows.labels) if numeric.any() else ():
+        asked = np.flatnonzero(rows.labels == c)
+        own = np.flatnonzero((known.labels == c) & distinct)
+        found = find_segments(
+            points.values[asked], points.slack[asked], known.values[own], stages=stages
+        )
+        result = result.updated(asked, found.renumbered(own))
+    return result
+
+
+def whole_columns(rows: Rows, numeric: Array) -> Array:
+    """The numeric columns that hold whole numbers only."""
+    return np.asarray(numeric & ~(rows.values % 1 > 0).any(axis=0))
+
+
+def uncut(rows: Rows, whole: Array, ends: Rows, by: float = 0.5) -> Rows:
+    """Whole numbers moved away from 0, to the middle of what is cut down to them."""
+    # Both 0.9 and -0.9 are cut to 0.
+    either_side = whole & (rows.values == 0) & (ends.values < 0).any(axis=0)
+    away = np.where(rows.values < 0, -1, 1) * (whole & ~either_side)
+    return Rows(rows.values + by * away, rows.labels, rows.slack + by * either_side)
+
+
+def on_loose_segments(
+    rows: Rows, known: Rows, numeric: Array, whole: Array, stages: int = len(STAGES)
+) -> Segments:
+    """`on_segments` for rows whose whole numbers may have been rounded or cut down."""
+    between = uncut(rows, whole, known, by=0.25)
+    loose = Rows(between.values, rows.labels, between.slack + 0.25 * whole)
+    return on_segments(loose, known, numeric, stages)
 
 
 def _likeliest(rays: Array, unlike: Array, skip: Array) -> list[tuple[Array, Array]]:

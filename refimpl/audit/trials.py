@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from ..classifiers.model import predict_proba
-from ..data.build import dataset
 from ..data.dataset import Dataset
 from ..data.export import to_arrays
 from ..errors import InputError
 from ..records import Array
 from ..samplers.resampled import Resampled
 from ..settings import bind
-from .examples import Table
+from .examples import Table, as_dataset
 
 
 class Broken(Exception):
@@ -70,7 +69,7 @@ class Trial:
 
     @cached_property
     def data(self) -> Dataset:
-        return dataset(**self.table)
+        return as_dataset(self.table)
 
     @cached_property
     def result(self) -> Any:
@@ -152,7 +151,7 @@ def _seeding(function: Callable[..., Any], seed: int) -> dict[str, Any]:
 
 def leaves_its_input_unchanged(trial: Trial) -> None:
     """A law of samplers and learners alike."""
-    data = dataset(**trial.table)
+    data = as_dataset(trial.table)
     given = to_arrays(data) if trial.on_arrays else (data.encoded, data.class_index, data.weights)
     before = deepcopy(given)
     if trial.on_arrays:

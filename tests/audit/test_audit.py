@@ -3,16 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import refimpl as ri
-from refimpl.io.files import BUNDLED
 
 from ..support import blobs, mixed, refuses, shared
-
-TABLES = ["mammography.csv", "sick.arff", "risk_factors_cervical_cancer.csv", "ctg_semicolon.csv"]
-TABLES += [
-    "ThoraricSurgery.arff",
-    "chronic_kidney_disease_full.arff",
-    "haberman_discretised_keel.dat",
-]
 
 
 def found(audit):
@@ -73,7 +65,9 @@ def test_it_explains_every_row_of_imbalanced_learns_smote(source, written):
 @pytest.mark.parametrize("name", ["hepatitis", "hypothyroid", "haberman"])
 def test_it_explains_our_own_with_categories_and_missing_values(name, sampler):
     data = ri.read_table(name)
-    assert found(ri.audit_rows(data, sampler(data, ratio=0.4, rng=0).data, expect="smote")) == {}
+    audit = ri.audit_rows(data, sampler(data, ratio=0.4, rng=0).data, expect="smote")
+    # ProWSyn pairs rows at random within a partition.
+    assert set(found(audit)) == ({"distant partner"} if sampler is ri.prowsyn else set())
 
 
 def test_it_catches_wrap_around_and_truncation():
@@ -122,6 +116,7 @@ def test_smote_before_the_split(honest):
     assert found(audit) == {
         "synthetic test row": np.flatnonzero(rows >= 340).tolist(),
         "test row as parent": np.flatnonzero(np.isin(rows, parents)).tolist(),
+        "changed class shares": list(range(120)),
     }
     assert audit.counts["unexplained"] == 0
 
@@ -148,29 +143,3 @@ def test_an_honest_split_of_mammography_raises_nothing(sampler, whole):
     )
     assert found(audit) == {}
     assert "duplicates that the data already had" in audit.notes[0]
-
-
-@pytest.mark.parametrize("name", [*BUNDLED, *TABLES])
-def test_no_bundled_or_shared_table_looks_oversampled_until_it_is(name):
-    data = ri.read_table(name if name in BUNDLED else shared(name))
-    assert ri.oversampling_sign(data) is None
-    if not data.categorical.all():
-        for sampler in (ri.smote, ri.random_oversample):
-            assert ri.oversampling_sign(sampler(data, rng=0).data)
-
-
-def test_the_signs_of_oversampling():
-    x, y = blobs((600, 60), 5)
-    data = ri.dataset(x.round(2), y)
-    x2, y2 = ri.to_arrays(ri.smote(ri.dataset(x, y), ratio=0.3, rng=0).data)
-    assert "between two others" in ri.oversampling_sign(ri.dataset(significant(x2), y2))
-    assert "about 90% of the rows of class 1 are evenly" in ri.oversampling_sign(
-        ri.random_oversample(data, rng=0).data
-    )
-    assert "more digits" in ri.oversampling_sign(ri.mds(data, rng=0).data)
-    x3, y3 = ri.to_arrays(ri.smote(ri.read_table("spectf"), rng=0).data)
-    assert "between two others" in ri.oversampling_sign(ri.dataset(np.floor(x3), y3))
-    # The healthy often share a few patterns of symptoms, and repeated visits repeat rows.
-    symptoms = np.random.default_rng(0).random((660, 20)) < np.where(y, 0.5, 0.05)[:, None]
-    assert ri.oversampling_sign(ri.dataset(symptoms, y)) is None
-    assert ri.oversampling_sign(ri.dataset(np.repeat(x, 3, axis=0), np.repeat(y, 3))) is None
