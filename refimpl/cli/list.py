@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 
 from ..evaluation.methods import LEARNERS, SAMPLERS, Method
-from ..evaluation.scores import METRICS
 from ..io.files import BUNDLED
-from ..report.tables import aligned
+from ..metrics.catalogue import METRICS
 from ..settings import open_settings
+from ..text import aligned
 from .console import say
 
 
