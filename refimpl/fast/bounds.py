@@ -51,8 +51,9 @@ class Bounds:
         numbers = [rows.compress(~categorical, 1) if categorical.any() else rows for rows in sides]
         codes = [rows.T[categorical] for rows in sides]
 
-        # Scaling by a power of two is exact, and keeps the squares within float32's range.
-        largest = max(*map(_largest, numbers), 1.0 if categorical.any() else 1e-150)
+        # Scaling by a power of two is exact, and keeps the squares within float32's range. What
+        # is too small to square in float64 must stay too small here, so that it ties in both.
+        largest = max(*map(_largest, numbers), 1.0 if categorical.any() else 1e-140)
         scale = 1.0 if 1e-6 < largest < 1e6 else 2.0 ** -math.frexp(largest)[1]
         numbers = numbers if scale == 1 else [side * scale for side in numbers]
 

@@ -69,7 +69,9 @@ def test_many_buckets_give_the_brute_force_answer_with_ties_by_index(shape, widt
 @pytest.mark.parametrize(
     ("count", "width", "k"), [(7, 2, 7), (211, 3, 1), (499, 30, 6), (360, 9, 42), (60, 600, 3)]
 )
-@pytest.mark.parametrize("shape", ["normal", "lattice", "nearly tied", "clusters", "tiny", "huge"])
+@pytest.mark.parametrize(
+    "shape", ["normal", "lattice", "nearly tied", "clusters", "tiny", "underflowing", "huge"]
+)
 def test_the_screen_gives_the_brute_force_order(shape, count, width, k):
     rng = np.random.default_rng(count)
     x = rng.normal(size=(count + 150, width))
@@ -78,6 +80,7 @@ def test_the_screen_gives_the_brute_force_order(shape, count, width, k):
         "nearly tied": np.rint(x) + 1e-7 * rng.normal(size=x.shape),
         "clusters": x + 3e2 * rng.integers(0, 3, (len(x), 1)),
         "tiny": x * 1e-140,
+        "underflowing": x * 1e-162,
         "huge": x * 1e140,
     }.get(shape, x)
     points, queries = x[:count], x[count - 5 :]
