@@ -4,6 +4,7 @@ Each peer exports our own fitted model, copied into a scikit-learn estimator, an
 checked against ours. It is handed rows that are already imputed, scaled or binned, at no cost.
 """
 
+import contextlib
 import re
 import tempfile
 import warnings
@@ -92,7 +93,8 @@ def mlp_peers(model, x):
     estimator.n_layers_, estimator.out_activation_ = 3, "logistic"
     estimator.coefs_ = [model.first[:, 1:].T, model.second.T]
     estimator.intercepts_ = [model.first[:, 0], model.bias]
-    source, z = emlearn.convert(estimator, method="loadable").save(name="net"), model.design(x)
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):  # it builds in ./tmp
+        source, z = emlearn.convert(estimator, method="loadable").save(name="net"), model.design(x)
     result = f"float p[2]; eml_net_predict_proba(&net, x, {z.shape[1]}, p, 2); return p[1];"
     yield Export("emlearn, float", source, result, z, "float", "float")
 
