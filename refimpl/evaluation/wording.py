@@ -31,7 +31,10 @@ def _findings(verdict: Verdict) -> Iterator[str]:
     if verdict.within:
         yield f"Does balancing improve {metric} by {verdict.margin:g} or more?"
         for finding in verdict.classifiers:
-            yield f"  {finding.classifier}: {finding.finding}; {_grounds(finding, verdict)}."
+            name = finding.classifier
+            if any(_scores(d.baseline).balanced for d in finding.differences):
+                name += " (on top of its own balancing)"
+            yield f"  {name}: {finding.finding}; {_grounds(finding, verdict)}."
     elif not verdict.against_best:
         yield "No balancing method was tested against an unbalanced model."
     if (
@@ -71,29 +74,31 @@ def _grounds(finding: Finding, verdict: Verdict) -> str:
 
 def _risks(verdict: Verdict) -> Iterator[str]:
     """What resampling does to the predicted risk of the class of interest."""
-    if not verdict.within:
+    pairs = [d for d in verdict.within if not _scores(d.baseline).balanced]
+    if not (pairs := pairs or list(verdict.against_best)):
         return
-    data = _scores(verdict.within[0].result).splits.scored
+    data = _scores(pairs[0].result).splits.scored
     c = class_of_interest(data)
     observed = data.counts[c] / len(data)
 
     def mean_risks(cells: list[Result]) -> list[float]:
         return [float(_scores(cell).probabilities[..., c].mean()) for cell in cells]
 
-    before = mean_risks([d.baseline for d in verdict.within])
-    after = mean_risks([d.result for d in verdict.within])
+    before = mean_risks([d.baseline for d in pairs])
+    after = mean_risks([d.result for d in pairs])
     inflates = any(a > INFLATED * max(b, observed) for a, b in zip(after, before))
-    worst = max(verdict.within, key=lambda d: _scores(d.result).brier - _scores(d.baseline).brier)
+    worst = max(pairs, key=lambda d: _scores(d.result).brier - _scores(d.baseline).brier)
     old, new = _scores(worst.baseline).brier, _scores(worst.result).brier
     if new > old:
         brier = f"At worst the Brier score goes from {old:.3f} to {new:.3f} ({worst.result.name})."
     else:
         brier = "No Brier score gets worse."
+    opening = "Balancing inflates risks" if inflates else "Risks"
     yield (
-        f"{'Balancing inflates risks' if inflates else 'Risks'}: {observed:.1%} of rows are "
-        f"{data.classes[c]!r}, and the mean predicted risk is {_span(before)} without balancing "
-        f"and {_span(after)} with it. {brier}"
+        f"{opening}: {observed:.1%} of rows are of class {data.classes[c]!r}, and its mean "
+        f"predicted risk is {_span(before)} without balancing and {_span(after)} with it."
     )
+    yield f"  {brier}"
 
 
 def _advice(verdict: Verdict) -> str:

@@ -11,7 +11,7 @@ from .summary import legend, result_rows
 from .validation import drift_lines, performance_rows, validation_legend
 
 if TYPE_CHECKING:
-    from ..audit.explain import Audit
+    from ..audit.findings import Audit
     from ..classifiers.model import Model
     from ..data.dataset import Dataset
     from ..evaluation.comparison import Comparison
@@ -51,10 +51,12 @@ def validation_html(result: Validation) -> str:
 def audit_html(audit: Audit) -> str:
     """The kinds of row, and the findings."""
     counts = [[kind, f"{count:,}"] for kind, count in audit.counts.items()]
-    findings = html.bullets(list(map(str, audit.findings)))
-    return fragment(
+    questions = [f"Cannot tell {question}." for question in audit.cannot_tell]
+    return _fragment(
+        html.tagged("p", [f"Recovered, {change}" for change in audit.recovered]),
         html.table([["kind of row", "rows"], *counts]),
-        findings or html.tagged("p", ["No findings."]),
+        html.bullets([*map(str, audit.findings), *questions]),
+        html.tagged("p", ["No findings."] if audit.clean else []),
         html.tagged("p", audit.notes),
     )
 

@@ -4,7 +4,7 @@ import re
 
 from ..io.cells import as_cell
 from ..io.delimited import delimited_text
-from ..text import TextRows, aligned as aligned, number as number
+from ..text import TextRows
 
 
 def as_csv(rows: TextRows) -> str:

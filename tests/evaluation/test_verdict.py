@@ -127,7 +127,7 @@ def test_a_planted_gain_is_found():
     verdict = ri.compare(data, "random-undersample", "c45,logistic", rng=0).verdict
     assert verdict.classifiers[0].finding == "helps" != verdict.classifiers[1].finding
     assert verdict.lines[3].startswith("Nothing is shown to beat the best unbalanced model, logis")
-    assert verdict.lines[4].startswith("Balancing inflates risks: 2.0% of rows are 1, and the mean")
+    assert verdict.lines[4].startswith("Balancing inflates risks: 2.0% of rows are of class 1, ")
     assert verdict.lines[-1].startswith("What to use: logistic without balancing")
 
 

@@ -8,7 +8,9 @@ import pytest
 
 import refimpl as ri
 from refimpl.evaluation.methods import LEARNERS
-from refimpl.report import html, page
+from refimpl.report import html, methods_text, page
+from refimpl.report.data import column_rows
+from refimpl.report.figures import risk_bands
 
 from ..support import blobs, mixed
 
@@ -118,3 +120,48 @@ def test_odds_ratios_are_those_of_the_predictions(positive):
         assert float(re.search(label + r" +(\S+)", text)[1]) == pytest.approx(
             odds[row] / odds[0], rel=0.006
         )
+
+
+def test_a_validation_page_and_every_display_keep_users_text_as_text(marked_up):
+    data = marked_up.splits.data
+    model = ri.fit_logistic(data)
+    validation = ri.validate(model, data, by=[MARKUP, "<b>"] * (len(data) // 2))
+    shown = [data, marked_up, model, validation]
+    for text in (ri.to_html(validation), *(thing._repr_html_() for thing in shown)):
+        parsed = Page(text)
+        assert not {"script", "b"} & {tag for tag, _ in parsed.tags}
+        assert MARKUP in parsed.text
+    audit = ri.audit_rows(data, ri.smote(data, rng=0).data)
+    assert f"segment{audit.counts['segment']}" in Page(audit._repr_html_()).text
+
+
+def test_a_table_of_columns_gives_no_value_that_few_rows_have():
+    x, y = blobs()
+    lab = np.where(np.arange(75) < 2, 123.456, np.nan)
+    data = ri.dataset({"x": x[:, 0], "lab": lab, "job": ["mayor"] + ["nurse", "cook"] * 37}, y)
+    assert [row[1:] for row in column_rows(data)[2:]] == [
+        ["-", "97.3%"],
+        ["cook 49%, nurse 49%, 1 rarer", "0.0%"],
+    ]
+
+
+def test_the_calibration_bands_spread_over_a_rare_outcomes_risks():
+    risk = 1 / (1 + np.exp(np.random.default_rng(0).normal(6, 3, 5000)))
+    bands = risk_bands(risk)
+    assert sorted(np.concatenate(bands)) == list(range(5000))
+    assert sum(risk[rows].mean() > 0.3 for rows in bands) >= 4
+    assert min(map(len, bands)) >= 10
+    assert len(risk_bands(np.zeros(50))) == 1
+
+
+@pytest.mark.parametrize(
+    ("learner", "words"),
+    [
+        (ri.fit_forest, "is forest [Breiman 2001; Geurts, Ernst and Wehenkel 2006]. It takes miss"),
+        (ri.fit_svm, "The penalty on margin violations is C = 1."),
+        (ri.with_calibration(ri.with_sampler(ri.smote, ri.fit_knn)), "balanced by smote [Chawla"),
+        (ri.bagged(ri.smote, ri.fit_c45, bags=2), "an ensemble [Breiman 1996] of fits of c45"),
+    ],
+)
+def test_the_methods_text_says_what_the_model_is(learner, words):
+    assert words in methods_text.of_validation(ri.validate(learner(mixed(), rng=0), mixed(seed=2)))
