@@ -6,11 +6,13 @@ nearest, and so on, with the order of 1 within a rank and past the last rank sea
 """
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, take_rows
 from ..errors import check_choice, check_count
+from ..limits import slabs
 from ..neighbours.space import Space, space_of
 from ..randomness import Rng
 from ..records import Array
@@ -112,11 +114,25 @@ def near_miss3(
 
 
 def _farthest(space: Space, rows: Array, among: Array, k: int) -> Array:
-    """Each row's k greatest distances, kept by insertion."""
-    points = np.asfortranarray(space.points(rows))
-    top = np.zeros((min(k, len(among)), len(rows)))
-    for other in space.points(among):
-        distance = space.distance(points, other)
-        for place in top:
+    """Each row's k greatest distances, greatest first."""
+    points, others, k = space.points(rows), space.points(among), min(k, len(among))
+    if np.isnan(points).any() or np.isnan(others).any() or space.categorical.any():
+        rivals: Iterable[Array] = others
+    else:
+        rivals = (take_rows(others, nth) for nth in _farthest_by_product(points, others, k).T)
+    top = np.zeros((k, len(rows)))
+    for rival in rivals:
+        distance = space.distance(points, rival)
+        for place in top:  # insertion
             distance, place[:] = np.minimum(place, distance), np.maximum(place, distance)
     return np.asarray(np.sqrt(top.T))
+
+
+def _farthest_by_product(points: Array, others: Array, k: int) -> Array:
+    """For plain numbers: the k others with the greatest |other|^2 - 2 point.other."""
+    centre = np.median(others, axis=0)
+    others = others - centre
+    norms, index = (others**2).sum(axis=1), np.empty((len(points), k), dtype=np.intp)
+    for part in slabs(len(points), len(others), least=64):
+        index[part] = np.argpartition(norms - 2 * (points[part] - centre) @ others.T, -k)[:, -k:]
+    return index

@@ -235,10 +235,10 @@ def test_editing_removes_the_rows_that_the_rule_names(sampler, rule, t, k):
     assert removed(sampler(t.data, k=k, scale=False), t) == expected
 
 
-@given(tied(), ks, st.sampled_from([1, 2]))
+@given(tied() | tied(levels=1), ks, st.sampled_from([1, 2]))
 def test_near_miss_keeps_no_row_farther_than_one_it_drops(t, k, variant):
     out = ri.near_miss(t.data, k=k, variant=variant, scale=False)
-    every = np.sort(distances(t.x[t.of(RARE)], t.x))
+    every = np.sort(distances(t.x[t.of(RARE)], t.x, t.data.categorical))
     score = (every[:, :k] if variant == 1 else every[:, -k:]).sum(axis=1)
     for c in set(t.y) - {RARE}:
         gone = removed(out, t) & set(t.of(c))
