@@ -201,7 +201,7 @@ def fit_svm(
         gamma: by default 1 / columns, counting one for each level.
         coef0: the polynomial's constant.
         tolerance: the largest violation of the KKT conditions that is left.
-        fast_start: let Newton's method propose SMO's start where that pays. False is plain SMO.
+        fast_start: give SMO a start that leaves it little to do. False is plain SMO.
         memory: bytes for kernel rows. The fast start may take four times as much.
         rng: unused; every learner takes it.
 

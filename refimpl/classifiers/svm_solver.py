@@ -1,4 +1,4 @@
-"""SMO for some rows and a kernel: its cache of kernel rows, and whether it gets the fast start."""
+"""SMO for some rows and a kernel: its cache of kernel rows, and which start it is given."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
@@ -7,15 +7,14 @@ import numpy as np
 
 from ..algorithms.one_hot import Matrix, dense
 from ..algorithms.smo import Solution, smo
-from ..fast.svm_start import OFFSET_SCALE, newton_start
-from ..limits import MEMORY
+from ..fast.svm_chunks import chunked_start
+from ..fast.svm_start import OFFSET_SCALE, feasible, newton_start
+from ..limits import MEMORY, slabs
 from ..records import Array
-from .kernels import Kernel
+from .kernels import BLOCK, Kernel
 from .smo import step_limit
 
-FEW_FEATURES = 300  # up to here, the start's Newton steps are cheaper than SMO's
-MOST_FEATURES = 700  # past this, they cost more than the steps that they save
-TRIAL_STEPS = 3  # for each feature: in between, SMO first gets a small part of the start's cost
+FEW_FEATURES = 300  # past this, Newton's steps cost more than the SMO steps that they save
 
 Solver = Callable[[Array, Array, Array | None], Solution]
 
@@ -23,14 +22,9 @@ Solver = Callable[[Array, Array, Array | None], Solution]
 def solver(
     kernel: Kernel, z: Matrix, tolerance: float, *, fast_start: bool = True, memory: int = MEMORY
 ) -> Solver:
-    """`solve(signs, bounds, multipliers of a similar problem or None)` for these rows."""
-    against_all, size = kernel.against(z), kernel.feature_count(z.shape[1])
-    can_start = fast_start and size <= min(MOST_FEATURES, 4 * memory / (8 * len(z)))
-    cached_rows = max(2, memory // (8 * len(z) + 256) // 2)  # SMO keeps as many of its own
-
-    @lru_cache(cached_rows)
-    def row(i: int) -> Array:
-        return against_all(dense(z[i : i + 1]))[:, 0]
+    """`solve(y, C, multipliers of a similar problem or None)` for these rows."""
+    smo_on_all, against_all = _smo_on(kernel, z, memory), kernel.against(z)
+    has_few_features = kernel.feature_count(z.shape[1]) <= min(FEW_FEATURES, memory / 2 / len(z))
 
     @cache
     def features() -> Array:
@@ -38,24 +32,38 @@ def solver(
         result[0] = OFFSET_SCALE
         return result
 
-    run = partial(
-        smo,
-        row,
-        kernel.diagonal(z),
-        tolerance=tolerance,
-        max_steps=step_limit(len(z)),
-        cached_rows=cached_rows,
-    )
+    def scores_of(beta: Array) -> Array:
+        used, scores = np.flatnonzero(beta), np.zeros(len(z))
+        for part in slabs(len(used), max(z.shape), least=8, size=min(BLOCK, memory // 32)):
+            scores += against_all(dense(z[used[part]])) @ beta[used[part]]
+        return scores
 
-    def solve(signs: Array, bounds: Array, near: Array | None) -> Solution:
-        if not can_start:
-            return run(signs, bounds)
-        if near is None and size > FEW_FEATURES:
-            # SMO takes few steps if the smaller class is small, or stands well apart.
-            if np.bincount(signs > 0, np.maximum(bounds, 1), 2).min() < size / 2:
-                return run(signs, bounds)
-            if (trial := run(signs, bounds, max_steps=TRIAL_STEPS * int(size))).converged:
-                return trial
-        return run(signs, bounds, start=newton_start(features(), signs, bounds, tolerance, near))
+    def smo_on(rows: Array) -> Callable[..., Solution]:
+        return _smo_on(kernel, z[rows], memory)
+
+    def start(y: Array, C: Array, near: Array | None) -> tuple[Array, Array]:
+        if has_few_features:
+            return newton_start(features(), y, C, tolerance, near)
+        alpha = np.zeros(len(y)) if near is None else feasible(np.minimum(near, C), y, C)
+        first = alpha, scores_of(y * alpha)
+        return chunked_start(smo_on, scores_of, y, C, first, tolerance, step_limit(len(y)))
+
+    def solve(y: Array, C: Array, near: Array | None) -> Solution:
+        return smo_on_all(
+            y, C, tolerance=tolerance, start=start(y, C, near) if fast_start else None
+        )
 
     return solve
+
+
+def _smo_on(kernel: Kernel, z: Matrix, memory: int) -> Callable[..., Solution]:
+    against_all = kernel.against(z)
+    cached_rows = max(2, memory // (8 * len(z) + 256) // 2)  # SMO keeps as many of its own
+
+    @lru_cache(cached_rows)
+    def K(i: int) -> Array:
+        return against_all(dense(z[i : i + 1]))[:, 0]
+
+    return partial(
+        smo, K, kernel.diagonal(z), max_steps=step_limit(len(z)), cached_rows=cached_rows
+    )

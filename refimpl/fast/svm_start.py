@@ -1,12 +1,12 @@
 """A start for SMO that leaves it almost nothing to do, for kernels with few explicit features.
 
-This is the method of multipliers on the primal problem. A round fixes the multipliers a and
-minimises a smoothed hinge loss, whose own multipliers are
+This is the augmented Lagrangian method on the primal problem, whose weights are w. A round fixes
+the multipliers alpha and minimises a smoothed hinge loss, whose own multipliers are
 
-    clip(a + bound * (1 - y f(x)) / width, 0, bound),
+    clip(alpha + C * slack / width, 0, C),  where  slack = 1 - y * (w @ features),
 
-by Newton steps in feature space; those become the next a, and the width shrinks. Only rows that
-are not clipped bend the loss, and they are few, so a step is cheap. SMO remains the judge.
+by Newton steps; those become the next alpha, and the width shrinks. Only the free rows, which are
+not clipped, add to the Hessian. They are few, so a step is cheap. SMO remains the judge.
 """
 
 from collections.abc import Callable
@@ -22,58 +22,57 @@ NARROWEST = 1e-4
 
 
 def newton_start(
-    features: Array, signs: Array, bounds: Array, tolerance: float, near: Array | None = None
+    features: Array, y: Array, C: Array, tolerance: float, near: Array | None = None
 ) -> tuple[Array, Array]:
     """Feasible multipliers and their scores, from features x rows with OFFSET_SCALE first.
 
     `near` holds the multipliers of a similar problem, to begin from.
     """
-    alpha, w, width = np.zeros(len(signs)), np.zeros(len(features)), 2.0
+    alpha, w, width = np.zeros(len(y)), np.zeros(len(features)), 2.0
     if near is not None:
-        alpha, w, width = np.minimum(near, bounds), _weights(features, signs * near), 0.05
-        is_free = (near > 0) & (near < bounds)
-        w[0] = np.median((signs - w @ features)[is_free if is_free.any() else near > 0])
-        w[0] /= OFFSET_SCALE
-    slack = 1 - signs * (w @ features)
+        alpha, w, width = np.minimum(near, C), _weights(features, y * near), 0.05
+        is_free = (near > 0) & (near < C)
+        w[0] = np.median((y - w @ features)[is_free if is_free.any() else near > 0]) / OFFSET_SCALE
+    slack = 1 - y * (w @ features)
     for _ in range(MAX_ROUNDS):
-        rate = bounds / width
+        rho = C / width  # the penalty parameter
         for _ in range(MAX_STEPS):
-            if (
-                _newton_step(features, signs, bounds, alpha + rate * slack, rate, w, slack)
-                < width**2
-            ):
+            promised = _newton_step(features, y, C, alpha + rho * slack, rho, w, slack)
+            if promised < width**2:
                 break
-        alpha = _clip(alpha + rate * slack, bounds)
-        start = _balanced(alpha, signs, bounds)
-        scores = _weights(features, signs * start) @ features
-        if _gap(start, signs, bounds, scores) <= tolerance:
+        alpha = _clip(alpha + rho * slack, C)
+        start = feasible(alpha, y, C)
+        scores = _weights(features, y * start) @ features
+        if _gap(start, y, C, scores) <= tolerance:
             break
         width = max(width / 2, NARROWEST)
     return start, scores
 
 
 def _newton_step(
-    features: Array, signs: Array, bounds: Array, raw: Array, rate: Array, w: Array, slack: Array
+    features: Array, y: Array, C: Array, unclipped: Array, rho: Array, w: Array, slack: Array
 ) -> float:
     """Update `w` and `slack` in place; return the fall in loss that the step promised."""
-    alpha = _clip(raw, bounds)
-    gradient = w - features @ (signs * alpha)
+    alpha = _clip(unclipped, C)
+    gradient = w - features @ (y * alpha)
     gradient[0] -= w[0]  # the offset is not penalised
-    free = np.flatnonzero(alpha == raw)
-    bent = features.take(free, axis=1)
-    bent *= np.sqrt(rate.take(free))
+    free = np.flatnonzero(alpha == unclipped)
+    root = features.take(free, axis=1)  # the Hessian is I + root @ root.T
+    root *= np.sqrt(rho.take(free))
     if len(free) < len(w):  # Woodbury's identity: solve the smaller system
-        direction = bent @ _solve_shifted(bent.T @ bent, gradient @ bent) - gradient
+        direction = root @ _solve_shifted(root.T @ root, gradient @ root) - gradient
     else:
-        direction = -_solve_shifted(bent @ bent.T, gradient)
-    change = signs * (direction @ features)
-    pull, along, length = rate * change, w[1:] @ direction[1:], direction[1:] @ direction[1:]
+        direction = -_solve_shifted(root @ root.T, gradient)
+    d_margin = y * (direction @ features)
+    d_alpha, along, length = rho * d_margin, w[1:] @ direction[1:], direction[1:] @ direction[1:]
+
+    def slope(t: float) -> float:  # of the loss, at t times the direction
+        return float(along + t * length - d_margin @ _clip(unclipped - t * d_alpha, C))
+
     promised = -float(gradient @ direction)
-    size = _step_size(
-        lambda t: along + t * length - change @ _clip(raw - t * pull, bounds), promised
-    )
+    size = _step_size(slope, promised)
     w += size * direction
-    slack -= size * change
+    slack -= size * d_margin
     return promised
 
 
@@ -94,13 +93,14 @@ def _step_size(slope: Callable[[float], float], promised: float) -> float:
 
 
 def _solve_shifted(gram: Array, vector: Array) -> Array:
+    """Solve (I + gram) x = vector. It overwrites `gram`."""
     diagonal = gram.reshape(-1)[:: len(gram) + 1]
     diagonal += 1 + 1e-13 * diagonal  # the second part survives rounding beside huge entries
     return np.linalg.solve(gram, vector)
 
 
-def _clip(alpha: Array, bounds: Array) -> Array:
-    return np.asarray(np.minimum(np.maximum(alpha, 0), bounds))
+def _clip(alpha: Array, C: Array) -> Array:
+    return np.asarray(np.minimum(np.maximum(alpha, 0), C))
 
 
 def _weights(features: Array, beta: Array) -> Array:
@@ -109,18 +109,18 @@ def _weights(features: Array, beta: Array) -> Array:
     return w
 
 
-def _balanced(alpha: Array, signs: Array, bounds: Array) -> Array:
+def feasible(alpha: Array, y: Array, C: Array) -> Array:
     """Restore sum(y * alpha) = 0, moving only free multipliers if they have the room."""
-    excess = signs @ alpha
+    excess = y @ alpha
     if excess == 0:
         return alpha
-    way = -np.sign(excess) * signs
-    room = np.where(way > 0, bounds - alpha, alpha) * ((alpha > 0) & (alpha < bounds))
+    way = -np.sign(excess) * y
+    room = np.where(way > 0, C - alpha, alpha) * ((alpha > 0) & (alpha < C))
     if room.sum() < abs(excess):
         room = alpha * (way < 0)
-    return _clip(alpha + way * room * (abs(excess) / room.sum()), bounds)
+    return _clip(alpha + way * room * (abs(excess) / room.sum()), C)
 
 
-def _gap(alpha: Array, signs: Array, bounds: Array, scores: Array) -> float:
-    F, (I_up, I_low) = signs - scores, index_sets(alpha, signs, bounds)
+def _gap(alpha: Array, y: Array, C: Array, scores: Array) -> float:
+    F, (I_up, I_low) = y - scores, index_sets(alpha, y, C)
     return float(F.max(where=I_up, initial=-np.inf) - F.min(where=I_low, initial=np.inf))

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import refimpl as ri
 from refimpl.classifiers.kernels import Kernel
 from refimpl.classifiers.svm_solver import solver
-from refimpl.fast.svm_start import _balanced
+from refimpl.fast.svm_start import feasible
 
 from ..oracles import classifiers as oracle
 from ..strategies import datasets, seeds
@@ -194,7 +194,7 @@ def test_balancing_restores_the_equality_within_the_bounds(seed, free):
     rng = np.random.default_rng(seed)
     signs, bounds = np.resize([1.0, -1.0], 20), rng.random(20) + 1
     alpha = bounds * np.where(rng.random(20) < free, rng.random(20), rng.integers(0, 2, 20))
-    balanced = _balanced(alpha, signs, bounds)
+    balanced = feasible(alpha, signs, bounds)
     assert abs(signs @ balanced) < 1e-12
     assert ((balanced >= 0) & (balanced <= bounds)).all()
     assert np.abs(balanced - alpha).sum() == pytest.approx(abs(signs @ alpha))
@@ -213,11 +213,29 @@ def test_a_models_kernel_can_be_called(kernel):
     assert_allclose(kernel(a, b), gram(kernel, a, b))
 
 
-def test_with_many_features_the_start_is_kept_for_classes_that_overlap():
-    for shift, is_used in ((0.1, True), (2, False)):
-        data = ri.dataset(*blobs((1500, 1000), 25, shift))
-        fast, plain = (ri.fit_svm(data, fast_start=on) for on in (True, False))
-        assert fast.steps < plain.steps / 10 if is_used else fast.steps == plain.steps
+@given(kernels, seeds, st.sampled_from([4, 20]), st.booleans())
+def test_working_on_some_rows_at_a_time_reaches_smos_margins(kernel, seed, size, from_near):
+    x, y = blobs((60, 20), 3, 1, seed)
+    z, signs, bounds = standardised(x.round()), 2.0 * y - 1, np.full(80, 0.2)
+    plain = solver(kernel, z, 1e-7, fast_start=False)
+    near = plain(signs, bounds, None).multipliers if from_near else None
+    bounds[:5] = 0
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("refimpl.classifiers.svm_solver.FEW_FEATURES", 0)
+        patch.setattr("refimpl.fast.svm_chunks.WORKING_SET", size)
+        found = solver(kernel, z, 1e-7)(signs, bounds, near)
+    alpha, matrix = found.multipliers, gram(kernel, z, z)
+    assert oracle.kkt_violation(matrix, signs, bounds, alpha, found.offset) <= found.gap + 1e-7
+    assert abs(alpha @ signs) < 1e-9
+    if (expected := plain(signs, bounds, None)).converged:
+        assert np.ptp(found.margins - expected.margins) < 1e-3
+
+
+def test_a_tall_table_gets_a_start_with_any_kernel():
+    data = ri.dataset(*blobs((1500, 500), 6, 0.5))
+    fast, plain = (ri.fit_svm(data, kernel="rbf", fast_start=on) for on in (True, False))
+    assert fast.steps < plain.steps / 10
+    assert_allclose(ri.margins(fast, data), ri.margins(plain, data), atol=0.02)
 
 
 @given(seeds, st.integers(1, 3), st.sampled_from([1, 30]))
