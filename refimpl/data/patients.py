@@ -77,10 +77,12 @@ def _candidates(table: Frame, j: int, is_identifier: bool) -> Iterator[Candidate
         distinct, sizes = np.unique(form[~np.isnan(form)], return_counts=True)
         if len(distinct) < FEWEST_PATIENTS or sizes.max() == 1:
             continue
+        is_label = bool(levels or name_hint(name)) or _are_labels(distinct, sizes)
+        if not is_label and _is_crowded(distinct, sizes):
+            continue
         # A few diagnoses cover most rows. So does a 0 that stands for "not measured".
         is_even = np.median(np.repeat(sizes, sizes)) <= 5 * sizes.mean()
         if is_even or is_identifier or name_hint(name) == "record":
-            is_label = bool(levels or name_hint(name)) or _are_labels(distinct, sizes)
             yield Candidate(j, stem, _without_placeholders(form), len(distinct), is_label)
 
 
@@ -108,11 +110,22 @@ def _are_labels(distinct: Array, sizes: Array) -> bool:
     """Numbers that were handed out are long, count up from 1, or are spread evenly."""
     if distinct[0] < 0 or distinct[-1] > 2**53 or np.gcd.reduce(distinct.astype(np.int64)) > 1:
         return False
-    middle, span = np.median(distinct), np.ptp(distinct)
+    middle, span = distinct[len(distinct) // 2], distinct[-1] - distinct[0]
     if middle >= 1e6 or (distinct[0] % 100 <= 1 and span < 1.1 * len(distinct)):
         return True
-    unevenness = np.abs(np.cumsum(sizes) / sizes.sum() - (distinct - distinct[0]) / span).max()
-    return bool(unevenness < 0.1 and (len(distinct) >= 100 or middle >= 1e4))
+    return bool((len(distinct) >= 100 or middle >= 1e4) and _unevenness(distinct, sizes) < 0.1)
+
+
+def _is_crowded(distinct: Array, sizes: Array) -> bool:
+    """Whether the values bunch as ages do, so that different patients often share one."""
+    is_dense = 2 * np.count_nonzero(np.diff(distinct) == 1) > len(distinct)
+    return bool(is_dense and _unevenness(distinct, sizes) > 0.15)
+
+
+def _unevenness(distinct: Array, sizes: Array) -> float:
+    """Kolmogorov's distance from the uniform distribution."""
+    position = (distinct - distinct[0]) / np.ptp(distinct)
+    return float(np.abs(np.cumsum(sizes) / sizes.sum() - position).max())
 
 
 def _repeats(values: Array) -> bool:
