@@ -8,14 +8,15 @@ from importlib import import_module
 
 _NAMES = {
     "adapters": "ImblearnSampler from_sklearn",
-    "audit.explain": "Audit audit_rows",
+    "audit.explain": "audit_rows",
+    "audit.findings": "Audit",
     "audit.laws": "check_learner check_sampler",
     "audit.oversampled": "oversampling_sign",
     "audit.verify": "verify",
     "bayesnet.inference": "posterior",
     "bayesnet.k2": "k2 k2_score",
     "bayesnet.knowledge": "Knowledge knowledge",
-    "bayesnet.network": "Network network to_dot",
+    "bayesnet.network": "Network network",
     "bayesnet.sampling": "forward_sample sample_given",
     "benchmarking": "Benchmark benchmark",
     "classifiers.bayes_net": "fit_bayes_net",
@@ -66,6 +67,7 @@ _NAMES = {
     "metrics.ranking": "auc average_precision precision_recall_curve roc_curve",
     "neighbours.search": "nearest",
     "report.benchmark": "plot_critical_difference",
+    "report.dot": "to_dot",
     "report.figures": (
         "plot_calibration plot_decision_curve plot_differences plot_precision_recall "
         "plot_resampled plot_roc"

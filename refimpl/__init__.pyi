@@ -1,12 +1,13 @@
 from .adapters import ImblearnSampler as ImblearnSampler, from_sklearn as from_sklearn
-from .audit.explain import Audit as Audit, audit_rows as audit_rows
+from .audit.explain import audit_rows as audit_rows
+from .audit.findings import Audit as Audit
 from .audit.laws import check_learner as check_learner, check_sampler as check_sampler
 from .audit.oversampled import oversampling_sign as oversampling_sign
 from .audit.verify import verify as verify
 from .bayesnet.inference import posterior as posterior
 from .bayesnet.k2 import k2 as k2, k2_score as k2_score
 from .bayesnet.knowledge import Knowledge as Knowledge, knowledge as knowledge
-from .bayesnet.network import Network as Network, network as network, to_dot as to_dot
+from .bayesnet.network import Network as Network, network as network
 from .bayesnet.sampling import forward_sample as forward_sample, sample_given as sample_given
 from .benchmarking import Benchmark as Benchmark, benchmark as benchmark
 from .classifiers.bayes_net import fit_bayes_net as fit_bayes_net
@@ -80,6 +81,7 @@ from .metrics.ranking import (
 )
 from .neighbours.search import nearest as nearest
 from .report.benchmark import plot_critical_difference as plot_critical_difference
+from .report.dot import to_dot as to_dot
 from .report.figures import (
     plot_calibration as plot_calibration,
     plot_decision_curve as plot_decision_curve,
