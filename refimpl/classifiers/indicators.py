@@ -15,31 +15,26 @@ from ..data.schema import Column, Schema
 from ..randomness import Rng
 from ..records import Array, record
 from .adjusted import mapped
-from .model import Check, Learner, Model, decision_weights, description, log_proba, model_notes
+from .model import (
+    Check,
+    Learner,
+    Model,
+    Transparent,
+    description,
+    log_proba,
+)
 
 if TYPE_CHECKING:
     from ..c.program import Program
 
 
 @record
-class Indicated:
+class Indicated(Transparent):
     """A model that was given a 0/1 column for each of `gappy`, after the other columns."""
 
     schema: Schema
     gappy: Array
     model: Model
-
-    @property
-    def inner(self) -> tuple[Model, ...]:
-        return (self.model,)
-
-    @property
-    def decision_weights(self) -> Array:
-        return decision_weights(self.model)
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return model_notes(self.model)
 
     def inner_rows(self, encoded: Array, model: Model) -> Array:
         widened, schema = _widen(encoded, self.schema, self.gappy)

@@ -55,6 +55,24 @@ Check: TypeAlias = tuple[str, bool]
 Fit = TypeVar("Fit", bound=Learner)
 
 
+class Transparent:
+    """A wrapper of one `model`, which decides as that does and passes its notes on."""
+
+    model: Model
+
+    @property
+    def inner(self) -> tuple[Model, ...]:
+        return (self.model,)
+
+    @property
+    def decision_weights(self) -> Array:
+        return decision_weights(self.model)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return model_notes(self.model)
+
+
 def balancing(fit: Fit) -> Fit:
     """Mark a fitting function as one that balances the classes itself."""
     vars(fit)["balances"] = True
@@ -65,7 +83,8 @@ def balances(learner: Learner) -> bool:
     """Whether a learner, or one that it wraps, balances the classes itself."""
     if isinstance(learner, partial):
         parts = learner.func, *learner.args, *learner.keywords.values()
-        return any(balances(part) for part in parts if callable(part))
+        asked = bool(learner.keywords.get("balanced"))  # as `fit_forest` takes it
+        return asked or any(balances(part) for part in parts if callable(part))
     return getattr(learner, "balances", False)
 
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from ..data.schema import Schema
 from ..records import Array, record
 from .adjusted import mapped
-from .model import Model, decision_weights, description, log_proba, model_notes
+from .model import Model, Transparent, description, log_proba
 
 if TYPE_CHECKING:
     from ..c.program import Program
 
 
 @record
-class Selected:
+class Selected(Transparent):
     """The chosen model. It holds no score: the winner's own would flatter it."""
 
     sampler: str
@@ -23,20 +23,8 @@ class Selected:
     model: Model
 
     @property
-    def inner(self) -> tuple[Model, ...]:
-        return (self.model,)
-
-    @property
     def schema(self) -> Schema:
         return self.model.schema
-
-    @property
-    def decision_weights(self) -> Array:
-        return decision_weights(self.model)
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return model_notes(self.model)
 
     def probabilities(self, encoded: Array) -> Array:
         return self.model.probabilities(encoded)

@@ -98,6 +98,7 @@ LEARNERS: Mapping[str, Learner] = {name: find(kind.fit) for name, kind in CLASSI
 SHORTCUTS: Mapping[str, Method] = {
     name: find(kind.shortcut) for name, kind in CLASSIFIERS.items() if kind.shortcut
 }
+METHOD_SETTINGS = {"learner": LEARNERS, "probabilities": SHORTCUTS}  # their values are names
 
 UNBALANCED = ("none", "threshold")  # in every comparison
 
@@ -148,8 +149,8 @@ def by_name(spec: str, table: Mapping[str, Method], kind: str) -> Method:
 
 
 def _value(key: str, text: str, default: Any) -> Any:
-    if key in ("learner", "probabilities"):
-        return by_name(text, LEARNERS if key == "learner" else SHORTCUTS, key)
+    if key in METHOD_SETTINGS:
+        return by_name(text, METHOD_SETTINGS[key], key)
     if key == "counts":
         return parse_counts(text)
     if isinstance(default, bool):
@@ -189,6 +190,9 @@ def _name_of(method: Method, table: Mapping[str, Method]) -> str:
         return listed[0]
     if isinstance(method, partial):
         plain = {k: v for k, v in method.keywords.items() if isinstance(v, str | int | float)}
+        for key, methods in METHOD_SETTINGS.items():
+            if callable(given := method.keywords.get(key)):
+                plain[key] = _name_of(given, methods)
         if isinstance(counts := method.keywords.get("counts"), Mapping):
             plain["counts"] = "+".join(f"{label}={rows}" for label, rows in counts.items())
         return _name_of(method.func, table) + "".join(f":{k}={v}" for k, v in plain.items())

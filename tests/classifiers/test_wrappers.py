@@ -17,7 +17,9 @@ from ..support import blobs, mixed, refuses
 
 WRAPPERS = {
     "sampler": partial(ri.with_sampler, ri.smote),
-    "settings": partial(ri.with_sampler, partial(ri.smote, k=3, ratio=0.8)),
+    "settings": partial(
+        ri.with_sampler, partial(ri.smoterand_asc, k=3, probabilities=ri.knn_leave_one_out)
+    ),
     "bagged": partial(ri.bagged, ri.random_undersample, bags=2),
     "boosted": partial(ri.boosted, ri.random_undersample, rounds=2),
     "indicators": ri.with_indicators,

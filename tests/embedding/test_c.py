@@ -127,6 +127,21 @@ def test_a_version_1_file_can_be_exported(kind, tmp_path):
     )
 
 
+@pytest.mark.parametrize("kind", MODELS)
+def test_an_optimising_compiler_has_no_warning_either(kind, tmp_path):
+    model = ri.load(ROOT / "tests" / "fixtures" / "v2" / f"{kind.lower()}.json")
+    (tmp_path / "model.c").write_text(ri.to_c(model))
+    call("cc", *STRICT, "-O2", "-DMODEL_SELF_TEST", "model.c", "-lm", cwd=tmp_path)
+    call(tmp_path / "a.out")
+
+
+def test_a_model_that_saw_one_class_gives_that_class(tmp_path):
+    data = mixed()
+    model = ri.fit_logistic(data[data.class_index == 1])
+    p, classes = scored(ri.to_c(model), np.array([[50.0, 1, 0, 1]]), tmp_path)
+    assert (p.tolist(), classes.tolist()) == ([[0, 1]], [1])
+
+
 def test_evidence_that_an_expert_rules_out_gives_the_prior(tmp_path):
     model = ri.fit_bayes_net(mixed())
     net = model.network
