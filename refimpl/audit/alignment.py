@@ -38,6 +38,7 @@ def align(original: Given, table: Given, test: Given | None) -> Aligned | None:
     if not links:
         return None
     known = np.column_stack([link.source.of(original.values) for link in links.values()])
+    links = {j: link.extended_to(source) for (j, link), source in zip(links.items(), known.T)}
     audited = table.values if test is None else np.vstack([table.values, test.values])
     values = np.column_stack(
         [_restored(audited[:, j], link, known[:, i]) for i, (j, link) in enumerate(links.items())]

@@ -10,6 +10,7 @@ from .alignment import Aligned
 from .findings import Finding, finding
 from .rows import Rows, first_equal, match, stacked
 from .segments import Segments, is_telling, on_loose_segments, whole_columns
+from .shares import class_counts
 
 FEWEST = 3  # rows, below which a loose fit or a stray row is no evidence
 PARENTS = "whether test rows are parents of new training rows"
@@ -75,11 +76,12 @@ def _new_test_rows(tables: Aligned, split: Split) -> tuple[Array, Array]:
     rows = split.test[new]
     found = on_loose_segments(rows, tables.known, numeric, whole_columns(rows, numeric), stages=3)
     synthetic = is_telling(found, int(numeric.sum()))
-    if not split.is_part:
-        return new[synthetic], new[:0]
-    # The class with the fewest new rows is the control: a change that was not undone hits it too.
     labels = split.test.labels
-    control = min(np.mean(split.twin[labels == c] < 0) for c in np.unique(labels))
+    if not split.is_part:
+        return new[synthetic & (synthetic.sum() >= FEWEST)], new[:0]
+    # The largest class is the control: only a change that was not undone makes its rows new.
+    in_largest = labels == np.bincount(tables.known.labels).argmax()
+    control = np.count_nonzero(in_largest[new]) / max(1, in_largest.sum())
     if len(new) < max(FEWEST, (0.02 + 4 * control) * len(labels)):
         return new[synthetic], new[:0]
     return new[found.first >= 0], new[found.first < 0]
@@ -144,5 +146,10 @@ def _open_questions(tables: Aligned, split: Split, twin: Array, found: Segments)
         yield f"{PARENTS}: {nowhere:,} training rows are on no segment, so their source is unknown"
     elif loose.sum() >= max(FEWEST, 0.5 * new.sum()):
         yield f"{PARENTS}: with so few columns and digits, segments fit by chance"
+    classes = len(tables.classes)
+    unused = class_counts(tables.known, classes) - class_counts(tables.rows[twin >= 0], classes)
+    is_scaled = any(link.is_scaled for link in tables.links)
+    if is_scaled and not split.is_part and (unused >= class_counts(split.test, classes) / 2).all():
+        yield "where the test rows came from: scaled as the training rows, none is an original row"
     if np.count_nonzero(split.times == 1) < 0.2 * len(split.times):
         yield "whether test rows are in training: most rows of the original repeat anyway"

@@ -13,7 +13,7 @@ from .alignment import Aligned
 from .findings import Finding
 from .leakage import Split
 from .links import Link
-from .precision import SINGLE
+from .precision import SINGLE, tolerance
 
 
 def learned_from_test(tables: Aligned, split: Split) -> Iterator[Finding]:
@@ -41,6 +41,9 @@ def learned_from_test(tables: Aligned, split: Split) -> Iterator[Finding]:
         if by_all > by_training and 2 * len(by_all) > len(columns):
             names = [tables.names[j] for j in sorted(by_all - by_training)]
             yield learned_finding(step, names, len(test))
+    scale, offset = np.array([(link.scale, link.offset) for link in tables.links]).T
+    if alone := standardised_columns(scale * test + offset):  # it got a scaler of its own
+        yield learned_finding("scaling", [tables.names[j] for j in alone], len(test))
 
 
 def learned_finding(step: str, names: list[str], test_rows: int) -> Finding:
@@ -49,10 +52,18 @@ def learned_finding(step: str, names: list[str], test_rows: int) -> Finding:
     return Finding(f"{step} from test rows", problem, np.arange(test_rows), "test")
 
 
-def is_standardised(z: Array, error: float) -> bool:
+def standardised_columns(values: Array) -> list[int]:
+    """The columns that are standardised over just these rows, if most measurements are."""
+    errors = np.clip(tolerance(values).max(axis=0), 10 * SINGLE, 1e-4)
+    # A flag can have the same mean in two sets of rows by chance.
+    columns = {j: column[~np.isnan(column)] for j, column in enumerate(values.T)}
+    measured = {j: z for j, z in columns.items() if len(np.unique(z)) > 3}
+    found = [j for j, z in measured.items() if _is_standardised(z, errors[j])]
+    return found if 2 * len(found) > len(measured) else []
+
+
+def _is_standardised(z: Array, error: float) -> bool:
     """Whether values have a mean of 0 and, by either convention, a standard deviation of 1."""
-    if len(z) < 2:
-        return False
     deviation = min(abs(z.std() - 1), abs(z.std(ddof=1) - 1))
     return bool(abs(z.mean()) <= error and deviation <= error)
 
@@ -60,7 +71,7 @@ def is_standardised(z: Array, error: float) -> bool:
 def _scales_by(link: Link, x: Array) -> bool:
     z, error = link.scale * x + link.offset, abs(link.scale) * link.error + SINGLE
     is_min_max = min(abs(z.min()), abs(z.min() + 1)) <= error and abs(z.max() - 1) <= error
-    return is_min_max or is_standardised(z, error)
+    return is_min_max or _is_standardised(z, error)
 
 
 def _fills_by(link: Link, x: Array) -> bool:

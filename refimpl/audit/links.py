@@ -41,10 +41,16 @@ class Link(NamedTuple):
     offset: float = 0.0
     error: float = 0.0  # of an audited value once it is scaled back
     fill: float = np.nan  # in the source's units; NaN if gaps were left
+    span: float = np.inf  # of the source values that the line was fitted to
 
     @property
     def is_scaled(self) -> bool:
         return (self.scale, self.offset) != (1, 0)
+
+    def extended_to(self, source: Array) -> "Link":
+        """With the error that the line has over all of its source's values."""
+        stretch = (np.fmax.reduce(source) - np.fmin.reduce(source)) / self.span
+        return self._replace(error=self.error * stretch) if stretch > 1 else self
 
     def undo(self, audited: Array) -> Array:
         """Audited values in the source's units."""
@@ -113,7 +119,5 @@ def fit_link(source: Source, x: Array, audited: Array, slack: float) -> tuple[in
     fits = residual <= 2 * slack
     if (misfits := int(np.count_nonzero(~fits))) > MISFITS * informative or scale == 0:
         return None
-    error = 1.5 * residual[fits].max() + 1e-9 * np.abs(audited[fits]).max()
-    return misfits, Link(
-        source, scale, offset, max(error, slack if error > slack / 10 else 0) / abs(scale)
-    )
+    error = 1.5 * max(residual[fits].max(), slack) / abs(scale)
+    return misfits, Link(source, scale, offset, error, span=float(np.ptp(x[fits])))

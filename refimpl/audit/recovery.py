@@ -36,11 +36,12 @@ def recover_links(table: Given, original: Given) -> dict[int, Link]:
     if len(best) >= max(2, 0.3 * min(len(table.names), len(plain))):
         return best
     # No row is an original one. Columns that look like their namesakes are taken as they are.
-    return {
+    alike = {
         j: link
         for j, link in unchanged.items()
         if _alike(table.values[:, j], link.source.of(original.values))
     }
+    return alike if len(alike) >= 0.9 * len(unchanged) else {}
 
 
 def _holds(links: dict[int, Link], table: Given, original: Given) -> bool:

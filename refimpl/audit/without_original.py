@@ -8,8 +8,8 @@ from ..neighbours.search import search
 from ..records import Array
 from .findings import COPY, KINDS, ORIGINAL, SEGMENT, Audit, Finding, finding
 from .given import Given, label_indices
-from .learned import is_standardised, learned_finding
-from .precision import SINGLE, tolerance
+from .learned import learned_finding, standardised_columns
+from .precision import tolerance
 from .rows import Rows, first_equal, is_first, stacked
 from .segments import Segments, find_segments, is_telling, no_segments
 from .shares import class_counts
@@ -132,15 +132,9 @@ def _is_even(times: Array) -> bool:
 
 def _standardised_together(table: Given, test: Rows, kind: Array) -> Iterator[Finding]:
     """Columns that are standardised exactly over rows that include the test rows."""
-    error = np.clip(tolerance(test.values).max(axis=0), 10 * SINGLE, 1e-4)
-    # A flag can have the same mean in two sets of rows by chance.
-    measured = [j for j, column in enumerate(table.values.T) if len(np.unique(column)) > 3]
     for rows in (kind >= 0, kind != SEGMENT, kind == ORIGINAL, kind < 0):
-        columns = np.vstack([table.values[rows], test.values]).T
-        known = {j: columns[j][~np.isnan(columns[j])] for j in measured}
-        names = [table.names[j] for j, z in known.items() if is_standardised(z, error[j])]
-        if 2 * len(names) > len(measured):
-            yield learned_finding("scaling", names, len(test))
+        if found := standardised_columns(np.vstack([table.values[rows], test.values])):
+            yield learned_finding("scaling", [table.names[j] for j in found], len(test))
             return
 
 
