@@ -27,7 +27,8 @@ def prune(root: Node, table: Table, confidence: float, *, raising: bool = True) 
         if not node.children:
             return node
         node.children = {branch: pruned(child) for branch, child in node.children.items()}
-        largest = max(reversed(node.children.values()), key=lambda child: sum(child.counts))
+        # Of equal branches take the last, however their fractional weights were rounded.
+        largest = max(reversed(node.children.values()), key=lambda c: round(sum(c.counts), 6))
         raised = _refilled(largest, node, table) if raising else node
         if_kept, if_raised = as_tree(node), as_tree(raised)
         if as_leaf(node.counts) <= min(if_kept, if_raised) + 0.1:

@@ -6,8 +6,8 @@ from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose
 
 import refimpl as ri
-from refimpl.algorithms.c45 import divide, grow
-from refimpl.algorithms.c45_prune import estimated_errors
+from refimpl.algorithms.c45 import children, divide, grow, leaf
+from refimpl.algorithms.c45_prune import estimated_errors, prune
 from refimpl.algorithms.c45_split import Table, score_tests
 from refimpl.fast import c45_search
 
@@ -129,6 +129,19 @@ def test_an_empty_branch_takes_its_parents_answer():
     model = ri.fit_c45(ri.dataset(rows, [0] * 8 + [1] * 12 + [0] * 90))
     assert "|   x2 = c: 1 (0)" in str(model).splitlines()
     assert ri.predict_proba(model, [["u", "c"]]).tolist() == [[0.4, 0.6]]
+
+
+@pytest.mark.parametrize("rounding", [-1e-13, 1e-13])
+def test_rounding_does_not_choose_between_two_equal_branches_to_raise(rounding):
+    x = np.array([[0, 0]] * 4 + [[1, 0]] * 2 + [[1, 1]] * 2, dtype=float)
+    table = Table(x, np.array([0] * 6 + [1] * 2), np.array([2, 2]), 2)
+    root = leaf(table, np.arange(8), np.array([1 + rounding] + [1] * 7))
+    root.column = 0
+    root.children = children(table, root)
+    last = root.children[1]
+    last.column = 1
+    last.children = children(table, last)
+    assert prune(root, table, 0.25).column == 1
 
 
 def test_midpoints_are_an_option():
