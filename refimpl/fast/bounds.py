@@ -4,7 +4,8 @@ One product gives |p|^2 + |q|^2 - 2 p.q for a bucket of points and a block of qu
 moves that by at most e (|p|^2 + |q|^2), so shrinking the norms by 1 - e makes it a lower bound L on
 the squared distance D. As |p|^2 <= 2 |q|^2 + 2 D, also D <= (L + 6 e |q|^2) / (1 - 4 e).
 
-Categories stay codes, and add what they cost afterwards.
+Categories stay codes, and add what they cost afterwards. The steps after the product can move L by
+ROUNDING of itself, which the upper bounds allow for.
 """
 
 import copy
@@ -93,7 +94,7 @@ class Bounds:
         The bounds are depth x groups x queries, with the bucket's points dealt out to the groups.
         """
         count = len(bucket)
-        depth = max(1, min(int(math.sqrt(count / k) * 0.8), count // (4 * k)))
+        depth = max(1, min(int(math.sqrt(count / k) * 0.65), count // (4 * k)))
         bucket = np.concatenate([bucket, bucket[: -count % depth]])
         centre = self._centre(bucket)
         left, _ = self._terms(self.points, bucket, centre, is_query=False)

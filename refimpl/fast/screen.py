@@ -63,8 +63,8 @@ def screen(
 
 def _bucket_size(width: int, queries: int, k: int, memory: int) -> int:
     """Small buckets pay only for many queries in few columns."""
-    size = 512 << min((width - 1) // 4, 3)
-    return max(8 * k, size, min(2048 * size, memory // 16) // queries)
+    size = 512 << min((width - 1) // 4, 3)  # doubles with every four columns, up to 4,096
+    return max(8 * k, 1024, size, min(2048 * size, memory // 16) // queries)
 
 
 def _search(bounds: Bounds, root: buckets.Node, axes: Array, k: int, memory: int) -> Pairs | None:
@@ -86,7 +86,7 @@ def _search(bounds: Bounds, root: buckets.Node, axes: Array, k: int, memory: int
                 if held > memory // 100 and count > 1:
                     return None
     pairs = _joined(found)
-    return _narrowed(pairs, reach, k) if held > 1.5 * k * count else pairs
+    return _narrowed(pairs, reach, k) if held > 1.2 * k * count else pairs
 
 
 def _sift(
@@ -110,7 +110,7 @@ def _sift(
 
 def _kth_least(least: Array, k: int) -> Array:
     """For each column, a value that at least k of its entries do not exceed; nearly the least."""
-    if (fold := len(least) // (5 * k)) > 1:
+    if (fold := len(least) // (10 * k)) > 1:
         least = least[: len(least) - len(least) % fold].reshape(fold, -1, least.shape[1]).min(0)
     ranked = least.T.copy()
     ranked.sort(axis=1)

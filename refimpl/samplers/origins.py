@@ -59,9 +59,9 @@ class Interpolated:
             x = data.encoded[:, part]
             new = between(take_rows(x, self.base), take_rows(x, self.neighbour), self.gap)
             from_nearer = np.isnan(new) | categorical[part]
-            out[:, part] = (
-                np.where(from_nearer, take_rows(x, nearer), new) if from_nearer.any() else new
-            )
+            if from_nearer.any():
+                new = np.where(from_nearer, take_rows(x, nearer), new)
+            out[:, part] = new
         return out
 
 
