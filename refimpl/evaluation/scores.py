@@ -97,9 +97,8 @@ class Scores:
     def difference(self, other: "Scores | float", metric: str | Metric) -> Estimate:
         """This metric less a number, or less another learner's on the same folds."""
         metric = find_metric(metric)
-        gap = self.estimate(metric) - (
-            other.estimate(metric) if isinstance(other, Scores) else other
-        )
+        baseline = other.estimate(metric) if isinstance(other, Scores) else other
+        gap = self.estimate(metric) - baseline
         factor = self._widening(metric, metric.caution.trusts_repeats)
         return gap.widened(factor, floor=metric.caution.floor / max(self._count(metric), 1))
 
@@ -177,9 +176,8 @@ class Scores:
         """Repeats x folds x true class x called class."""
         (repeats, _, classes), y = self.probabilities.shape, self.splits.scored.class_index
         shape = repeats, self.splits.folds, classes, classes
-        cell = np.ravel_multi_index(
-            (np.arange(repeats)[:, None], self.fold, y, self.decided), shape
-        )
+        repeat = np.arange(repeats)[:, None]
+        cell = np.ravel_multi_index((repeat, self.fold, y, self.decided), shape)
         return np.bincount(cell.ravel(), minlength=math.prod(shape)).reshape(shape)
 
     @cached_property

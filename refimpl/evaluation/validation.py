@@ -99,11 +99,8 @@ def validate(model: Model, data: Dataset, *, by: Any = None) -> Validation:
     levels = {} if by is None else _rows_by_level(data, by)
     aligned, patient = align(data, model.schema), group_index(data)
     predicted = predictions(model, aligned)
-    probabilities, ranks, positive = (
-        predicted.probabilities,
-        predicted.ranks,
-        model.schema.positive_index,
-    )
+    probabilities, ranks = predicted.probabilities, predicted.ranks
+    positive = model.schema.positive_index
 
     def performance(rows: Array) -> Performance:
         true, called = aligned.class_index[rows], predicted.decided[rows]
@@ -142,6 +139,8 @@ def threshold(model: Model) -> float:
 
 
 def _rows_by_level(data: Dataset, by: Any) -> dict[Label, Array]:
+    if isinstance(by, str) and by == data.schema.group and data.groups is not None:
+        by = data.groups
     if isinstance(by, str):
         (j,) = find_columns(by, data.names, "by")
         values, levels = data.encoded[:, j], data.schema.columns[j].levels

@@ -52,7 +52,7 @@ def audit_html(audit: Audit) -> str:
     """The kinds of row, and the findings."""
     counts = [[kind, f"{count:,}"] for kind, count in audit.counts.items()]
     questions = [f"Cannot tell {question}." for question in audit.cannot_tell]
-    return _fragment(
+    return fragment(
         html.tagged("p", [f"Recovered, {change}" for change in audit.recovered]),
         html.table([["kind of row", "rows"], *counts]),
         html.bullets([*map(str, audit.findings), *questions]),
