@@ -70,6 +70,14 @@ def test_named_tests_functions_and_experiments_exist():
     assert [name for name in rows if not re.search(rf"(def|class) {name}\b", source)] == []
 
 
+def test_the_papers_steps_name_functions_of_the_algorithms():
+    source = "".join(p.read_text("utf-8") for p in ROOT.glob("refimpl/algorithms/*.py"))
+    for page in (ROOT / "README.md", ROOT / "docs/architecture.md"):
+        cells = re.findall(r"algorithms/\w+\.py\) \| (.*) \|$", page.read_text("utf-8"), re.M)
+        names = re.findall(r"`(\w+)`", " ".join(cells))
+        assert len(names) > 8 and [name for name in names if f"def {name}(" not in source] == []
+
+
 def test_every_public_name_and_option_is_documented():
     assert [name for name in dir(ri) if not re.search(rf"[`.]{name}\b", EVERYTHING)] == [
         "__version__"

@@ -34,7 +34,7 @@ LAYERS = [*PURE, "io", "report", "cli"]
 HARMLESS = (
     "__future__ collections concurrent contextlib copy dataclasses functools itertools math numbers"
 )
-HARMLESS += " importlib inspect json numpy pickle re statistics textwrap typing unicodedata"
+HARMLESS += " heapq importlib inspect json numpy pickle re statistics textwrap typing unicodedata"
 PACKAGE = ROOT / "refimpl"
 
 

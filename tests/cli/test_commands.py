@@ -31,7 +31,7 @@ COMMAND = [sys.executable, "-m", "refimpl"]
         ("resample data.csv --sampler none", "must name one method"),
         ("resample data.csv --sampler tomek-links --ratio 0.5", "does not apply"),
         ("train data.csv -o m.json --threshold sensitivity=high", "sensitivity must be"),
-        ("train data.csv -o m.json --classifier all", "one classifier"),
+        ("train data.csv -o m.json --classifier logistic,oak", "not 'oak'"),
         ("show data.csv", "not a saved model"),
     ],
 )
