@@ -1,5 +1,7 @@
 """Small awkward tables to try the laws on, and making a failing one smaller."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from refimpl.audit.scores import check_scores
+from refimpl.papers.published import MODEL_DRIVEN
 
 from ..strategies import seeds
 from ..support import refuses
@@ -54,7 +55,9 @@ def test_it_agrees_with_mlscorecheck():
         ours = check_scores(positives=p, negatives=n, decimals=3, **scores)
         named = {PEER[name]: value for name, value in scores.items()}
         theirs = peer({"p": p, "n": n}, named, eps=0.0005, numerical_tolerance=1e-10)
-        assert (not ours, ours.count) == (theirs["inconsistency"], theirs["n_valid_tptn_pairs"])
+        # Given no other score, it also counts matrices with tp = 0, where its formulas divide by 0.
+        spurious = (0, 1, n + 1) if set(scores) <= {"precision", "g_mean"} else (0,)
+        assert theirs["n_valid_tptn_pairs"] - ours.count in spurious
         verdicts.append(bool(ours))
     assert 10 < sum(verdicts) < 50
 
@@ -85,3 +88,24 @@ def test_huge_answers_are_counted_and_bad_questions_refused():
     }.items():
         with refuses(problem):
             check_scores(positives=5, negatives=5, decimals=2, **scores)
+
+
+def test_the_model_driven_papers_tables():
+    sizes = {
+        "asia": (42, 530),
+        "pima": (268, 500),
+        "mammography": (260, 10923),
+        "asthma": (213, 678),
+    }
+
+    def fitting(name, truncated=False):
+        how = dict(zip(("positives", "negatives"), sizes[name]), decimals=3, truncated=truncated)
+        return [
+            bool(check_scores(**how, sensitivity=tp, specificity=tn, g_mean=g))
+            for tp, tn, g in MODEL_DRIVEN[name]
+        ]
+
+    assert fitting("mammography") == [True] * 4
+    assert fitting("asia") == [True, False, True, False]
+    assert fitting("pima") == fitting("asthma") == [False] * 4
+    assert sum(sum(fitting(name, truncated=True)) for name in sizes) == 10
