@@ -7,11 +7,14 @@ is loaded when one of its names is first used. `__init__.pyi` repeats the names 
 from importlib import import_module
 
 _NAMES = {
-    "adapters": "ImblearnSampler from_sklearn",
+    "adapters.classifier": "SklearnClassifier",
+    "adapters.foreign": "from_sklearn",
+    "adapters.sampler": "ImblearnSampler",
     "audit.explain": "audit_rows",
     "audit.findings": "Audit",
     "audit.laws": "check_learner check_sampler",
     "audit.oversampled": "oversampling_sign",
+    "audit.scores": "check_scores",
     "audit.verify": "verify",
     "bayesnet.inference": "posterior",
     "bayesnet.k2": "k2 k2_score",

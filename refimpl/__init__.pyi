@@ -1,8 +1,11 @@
-from .adapters import ImblearnSampler as ImblearnSampler, from_sklearn as from_sklearn
+from .adapters.classifier import SklearnClassifier as SklearnClassifier
+from .adapters.foreign import from_sklearn as from_sklearn
+from .adapters.sampler import ImblearnSampler as ImblearnSampler
 from .audit.explain import audit_rows as audit_rows
 from .audit.findings import Audit as Audit
 from .audit.laws import check_learner as check_learner, check_sampler as check_sampler
 from .audit.oversampled import oversampling_sign as oversampling_sign
+from .audit.scores import check_scores as check_scores
 from .audit.verify import verify as verify
 from .bayesnet.inference import posterior as posterior
 from .bayesnet.k2 import k2 as k2, k2_score as k2_score
