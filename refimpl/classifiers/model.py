@@ -88,6 +88,14 @@ def balances(learner: Learner) -> bool:
     return getattr(learner, "balances", False)
 
 
+def takes_weights(learner: Learner) -> bool:
+    """False if a learner, or one that it wraps, is marked as unable to weight rows."""
+    if isinstance(learner, partial):
+        parts = learner.func, *learner.args, *learner.keywords.values()
+        return all(takes_weights(part) for part in parts if callable(part))
+    return getattr(learner, "takes_weights", True)
+
+
 def inner(model: Model) -> tuple[Model, ...]:
     """The models that a wrapper holds; none for any other model."""
     return getattr(model, "inner", ())

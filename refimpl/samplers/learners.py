@@ -10,7 +10,7 @@ import numpy as np
 
 from ..classifiers.adjusted import Adjusted, Draw, assumed_prior
 from ..classifiers.bagged import Bagged
-from ..classifiers.model import Learner, balancing, decision_weights
+from ..classifiers.model import Learner, balancing, decision_weights, takes_weights
 from ..data.align import as_trained
 from ..data.dataset import Dataset
 from ..errors import check_count
@@ -44,7 +44,7 @@ def _fit_sampled(
     draw = Draw(sampler, json.dumps(rng.bit_generator.state, default=np.ndarray.tolist), bootstrap)
     out = sampler(data, rng=rng)
     if bootstrap:
-        out = replace(out, data=_bootstrapped(out.data, rng))
+        out = replace(out, data=_bootstrapped(out.data, rng, repeat=not takes_weights(learner)))
     return replace(fit_resampled(learner, out, rng), draw=draw)
 
 
@@ -89,8 +89,12 @@ def _fit_bagged(
     return Bagged(as_trained(data).schema, tuple(models), prior)
 
 
-def _bootstrapped(data: Dataset, rng: np.random.Generator) -> Dataset:
+def _bootstrapped(data: Dataset, rng: np.random.Generator, *, repeat: bool = False) -> Dataset:
     drawn = joined(rng.choice(rows, len(rows)) for rows in data.members)
+    if repeat:
+        drawn.sort()
+        is_first = np.diff(drawn, prepend=-1) > 0
+        return replace(data[drawn], real=data.real[drawn] & is_first)
     # A row drawn twice gets twice the weight, so it cannot straddle an inner split.
     times = np.bincount(drawn, minlength=len(data))
     return replace(data, weights=data.weights * times)[times > 0]
