@@ -17,7 +17,7 @@ from .k2 import search
 from .knowledge import Knowledge, resolve
 from .learned import Learned, Search, variable_codes
 from .network import Network
-from .tables import all_counts as all_counts, expert_counts, expert_states, normalise
+from .tables import all_counts, expert_counts, expert_states, normalise
 
 MISSING = "(missing)"
 MANY_LEVELS = 10

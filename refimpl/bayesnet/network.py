@@ -119,21 +119,3 @@ def check_table(entries: int, what: str) -> None:
     """Refuse a table that is past the limit."""
     if entries > MAX_TABLE:
         raise InputError(f"{what} needs {entries:,} entries; the limit is {MAX_TABLE:,}")
-
-
-def to_dot(net: Network) -> str:
-    """Draw a network's graph.
-
-    Args:
-        net: the network.
-
-    Returns:
-        Text in Graphviz's DOT language.
-    """
-
-    def quoted(name: str) -> str:
-        return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
-
-    lines = [quoted(name) for name in net.names]
-    lines += [f"{quoted(parent)} -> {quoted(child)}" for parent, child in net.arcs]
-    return "digraph network {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"

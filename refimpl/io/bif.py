@@ -11,7 +11,7 @@ from ..bayesnet.network import Network, check_table, network
 from ..data.values import is_number
 from ..errors import InputError
 from ..records import Array
-from .bif_write import ORIGINAL_NAME, ORIGINAL_STATES, write_bif as write_bif
+from .bif_write import ORIGINAL_NAME, ORIGINAL_STATES
 from .files import Source, read_text
 
 _WORD = r'(?:[^\s"{}()\[\];,|/]|/(?![/*]))+'

@@ -88,6 +88,10 @@ def keel(pool):
         yield [title, *METHODS]
         for classifier, means in zip(CLASSIFIERS, per_source(values).mean(axis=0).T):
             yield [classifier, *(f"{mean:.3f}" for mean in means)]
+    loss = (auc[:, [METHODS.index("smote")]] - auc).max(axis=0)
+    yield ["Greatest loss of AUC to smote", *METHODS]
+    for classifier, losses in zip(CLASSIFIERS, loss.T):
+        yield [classifier, *(f"{value:.3f}" for value in losses)]
     for title, values, rival in (
         ("AUC", auc, "smote"),
         ("AUC", auc, "threshold"),
