@@ -103,7 +103,7 @@ def _marker(text: str, names: Sequence[str]) -> str | dict[str, str]:
     return {column: marker} if positions([column], names) != [None] else text
 
 
-def table_of(args: Namespace, sheet: Sheet, *, will_split: bool = True) -> Table:
+def table_of(args: Namespace, sheet: Sheet) -> Table:
     """A sheet's Dataset, under the column options."""
     roles = {key: items(getattr(args, key), sheet.names) for key in ROLES}
     positive = items(args.positive) or None

@@ -14,7 +14,7 @@ from .dataset import Dataset, check_dataset, take_columns
 from .frame import Frame, default_names, frame
 from .markers import without_markers
 from .schema import Column, Label, Schema, case_matters, folded, positions
-from .values import factorise, is_number, level_counts, spelling as spelling, translate
+from .values import factorise, is_number, level_counts, spelling, translate
 
 _POSITION = re.compile(r"x\d+")
 

@@ -72,6 +72,8 @@ def dataset(
         raise InputError("x has no rows")
     class_index, classes, positive_index, merged = outcome(*_codes(y, "y", rows), positive)
     table, notes = _apply_markers(table, missing)
+
+    # What the caller has said about the columns.
     measured = find_columns(numeric, table.names, "numeric")
     kinds = declared_kinds(table, categorical) | dict.fromkeys(measured, False)
     named = [] if features is None else find_columns(features, table.names, "features")
@@ -80,6 +82,7 @@ def dataset(
     wanted = [j for j in sorted(set(named)) or range(len(table.columns)) if j not in unwanted]
     refuse_measurements_as_text(table, [j for j in wanted if not kinds.get(j)])
 
+    # What the values say about the rest.
     if group:
         groups = labels_of(table.values[:, group[0]], table.columns[group[0]].levels)
     is_given = groups is not None and groups is not False
@@ -109,14 +112,21 @@ def dataset(
         group=table.columns[group[0]].name if group else None,
         independent=groups is False,
     )
-    whose = None if given is None else label_array(given[1])[given[0]]
     if groups is None and roles.patient:
-        whose = group_labels(table, roles.patient)
-        name = table.columns[roles.patient.column].name
-        schema = replace(schema, group=name, stem=roles.patient.stem, group_is_found=True)
-    real, notes = np.ones(rows, dtype=bool), notes + kind_notes
-    weights = _weights(weights, rows)
-    return Dataset(encoded, class_index, schema, weights, real, whose, tuple(notes), identifiers)
+        whose, patient = group_labels(table, roles.patient), table.columns[roles.patient.column]
+        schema = replace(schema, group=patient.name, stem=roles.patient.stem, group_is_found=True)
+    else:
+        whose = None if given is None else label_array(given[1])[given[0]]
+    return Dataset(
+        encoded,
+        class_index,
+        schema,
+        _weights(weights, rows),
+        real=np.ones(rows, dtype=bool),
+        groups=whose,
+        notes=(*notes, *kind_notes),
+        identifiers=identifiers,
+    )
 
 
 def _apply_markers(table: Frame, missing: Any) -> tuple[Frame, list[str]]:

@@ -11,7 +11,7 @@ from .schema import Label
 from .values import is_number, level_counts
 
 PADDED = re.compile(r"0\d")
-_ICD = re.compile(r"[A-Z]\d\d\.\d\w{0,3}")
+_ICD = re.compile(r"[A-Z\d]\d\d\.\d\w{0,3}")
 _LETTERED = re.compile(r"[A-Z]{1,3}\d[\d.]*[A-Z]?")  # V57, E909.1
 _NUMBER_LIKE = re.compile(r"\s*[<>=~≤≥]*\s*[-+]?[.,]?\d")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -81,10 +81,10 @@ def _is_padded_quantity(numerals: list[str]) -> bool:
     return bool(decimals or (step == 1 and len(numerals) < 300))
 
 
-def is_clinical_code(name: str, levels: Sequence[Label]) -> bool:
-    """Whether a column is named as codes are, or is written like ICD-10."""
-    written_so = sum(bool(_ICD.fullmatch(str(level))) for level in levels[:200])
-    return name_hint(name) == "code" or 2 * written_so > len(levels[:200])
+def are_diagnoses(levels: Sequence[Label]) -> bool:
+    """Whether most levels are written like ICD-9 or ICD-10 codes."""
+    sample = levels[:: 1 + len(levels) // 200]
+    return 2 * sum(bool(_ICD.fullmatch(str(level))) for level in sample) > len(sample)
 
 
 def stray_text(name: str, codes: Array, levels: Sequence[Label]) -> int | None:

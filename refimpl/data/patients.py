@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..records import Array
-from .codes import is_clinical_code, name_hint
+from .codes import are_diagnoses, name_hint
 from .frame import Frame
 from .resemblance import differences, random_pairs, resemblance, sharing_pairs, some_columns
 from .schema import Label
@@ -19,8 +19,7 @@ from .values import factorise, labels_of, translate
 
 FEWEST_PATIENTS = 8
 FEW_ROWS = 10  # a patient's usual most; larger groups may be wards or diagnoses
-# The resemblance that is asked of small groups under a label, of other groups, and of under 20.
-SLIGHT, MARKED, STRONG = 0.15, 0.3, 0.5
+SLIGHT, MARKED, STRONG = 0.15, 0.3, 0.5  # resemblance; the less a column is like ids, the more
 SAME_OUTCOME = 0.7  # the resemblance, in the class alone, that is enough for small groups
 _PART = re.compile(r"[^\W\d_]*\d+|[^\W\d_]+")
 
@@ -33,6 +32,8 @@ class Candidate(NamedTuple):
     values: Array  # numbers or codes; NaN where the row has none
     groups: int  # how many distinct values
     is_label: bool  # False for numbers that may also be a measurement
+    is_text: bool
+    hint: str | None  # what the column's name suggests of the whole value
 
 
 def find_patients(
@@ -53,21 +54,19 @@ def find_patients(
     # The finest first: a stay's number gives way to the patient's that holds it.
     for candidate in sorted(candidates, key=lambda c: (not c.is_label, -c.groups)):
         values = _one_row_each(found[-1], candidate) if found else candidate.values
-        hint = name_hint(table.columns[candidate.column].name) if candidate.stem == 0 else None
         if values is None or not _repeats(values):
             continue
-        if hint == "patient":
+        if candidate.hint == "patient":
             return [*found, candidate]
         others = np.array([*compared, -1]) != candidate.column
-        is_text = table.columns[candidate.column].levels is not None
-        if hint == "record" or _are_alike(values, candidate, is_text, x, categorical, others):
+        if candidate.hint == "record" or _are_alike(values, candidate, x, categorical, others):
             found.append(candidate)
     return found or [c for c in candidates if c.stem == 0 and identifiers.get(c.column)][:1]
 
 
 def _candidates(table: Frame, j: int, is_identifier: bool) -> Iterator[Candidate]:
     name, levels, values = table.columns[j].name, table.columns[j].levels, table.values[:, j]
-    if (levels and len(levels) < FEWEST_PATIENTS) or is_clinical_code(name, levels or ()):
+    if levels and (len(levels) < FEWEST_PATIENTS or are_diagnoses(levels)):
         return
     forms = [values]
     if levels and is_identifier:
@@ -83,7 +82,8 @@ def _candidates(table: Frame, j: int, is_identifier: bool) -> Iterator[Candidate
         # A few diagnoses cover most rows. So does a 0 that stands for "not measured".
         is_even = np.median(np.repeat(sizes, sizes)) <= 5 * sizes.mean()
         if is_even or is_identifier or name_hint(name) == "record":
-            yield Candidate(j, stem, _without_placeholders(form), len(distinct), is_label)
+            named, hint = _without_placeholders(form), None if stem else name_hint(name)
+            yield Candidate(j, stem, named, len(distinct), is_label, bool(levels), hint)
 
 
 def stems(texts: Sequence[Label], parts: int) -> list[str]:
@@ -144,7 +144,7 @@ def _one_row_each(inner: Candidate, outer: Candidate) -> Array | None:
 
 
 def _are_alike(
-    values: Array, candidate: Candidate, is_text: bool, x: Array, categorical: Array, others: Array
+    values: Array, candidate: Candidate, x: Array, categorical: Array, others: Array
 ) -> bool:
     """Whether the rows that share a value resemble each other enough in the `others` of `x`."""
     same, next_to = sharing_pairs(values)
@@ -153,7 +153,12 @@ def _are_alike(
     )
     rows = int(np.count_nonzero(~np.isnan(values)))
     is_small = candidate.is_label and rows <= FEW_ROWS * candidate.groups
-    enough = STRONG if candidate.groups < 20 else SLIGHT if is_small else MARKED
+    if candidate.groups < 20:
+        enough = STRONG
+    elif candidate.hint == "code":
+        enough = MARKED if is_small else STRONG
+    else:
+        enough = SLIGHT if is_small else MARKED
     if not is_small:  # a ward fixes its building, and a drug its class
         others = others & ~(categorical & ~(within > 0).any(axis=0))
     if not candidate.is_label:  # twins share every measurement
@@ -164,6 +169,7 @@ def _are_alike(
         close, near, far = within[:, columns], neighbours[:, columns], random[:, columns]
         if resemblance(close, far, far, errors) < least:
             return False
-        return is_text or resemblance(close, near, far, errors / 2) >= 2 / 3 * least
+        return candidate.is_text or resemblance(close, near, far, errors / 2) >= 2 / 3 * least
 
-    return is_alike(others, enough) or (is_small and is_alike([-1], SAME_OUTCOME))
+    by_outcome = is_small and candidate.hint != "code" and is_alike([-1], SAME_OUTCOME)
+    return by_outcome or is_alike(others, enough)

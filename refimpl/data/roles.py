@@ -9,7 +9,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ..records import Array, record
-from .codes import are_dates, is_clinical_code, name_hint, words
+from .codes import are_dates, are_diagnoses, name_hint, words
 from .frame import Frame
 from .patients import Candidate, find_patients
 from .schema import Column, Label
@@ -109,7 +109,7 @@ def _text_looks_like(name: str, levels: tuple[Label, ...], rows: int) -> str | N
     texts = [str(level) for level in levels[:: 1 + len(levels) // 500]]
     if are_dates(texts):
         return DATE
-    if is_clinical_code(name, levels) and len(levels) < 0.9 * rows:
+    if (name_hint(name) == "code" or are_diagnoses(levels)) and len(levels) < 0.9 * rows:
         return None
     mostly_once = len(levels) > max(20, rows // 2) or len(levels) == rows >= FEWEST
     is_wordy = sum(text.count(" ") for text in texts) > 3 * len(texts)
@@ -129,6 +129,8 @@ def _numbers_look_like(name: str, known: Array, rows: int) -> str | None:
     if len(distinct) < FEWEST:
         return None
     if hint == "patient" or (hint in ("record", "id") and 2 * len(distinct) > len(known)):
+        return IDENTIFIER
+    if hint == "code" and len(distinct) >= max(20, 0.9 * len(known)):
         return IDENTIFIER
     if _INDEX_NAME.fullmatch(name) and (len(distinct) == len(known) or ":" in name):
         return ROW_NUMBER

@@ -1,7 +1,7 @@
 """`read_table`: from a file to a Dataset, by giving each column its role."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -106,84 +106,113 @@ def to_table(
     **roles: Any,
 ) -> Table:
     """A sheet's Dataset. `roles` are `features`, `drop`, `categorical`, `numeric` and `whole`."""
-    keys = roles | {"target": target, "group": group, "weights": weights}
-    at = {k: [] if v is None else find_columns(v, sheet.names, k) for k, v in keys.items()}
-    (outcome,) = at["target"] or [len(sheet.names) - 1 if sheet.output is None else sheet.output]
-    carried = [outcome, *at["group"], *at["weights"]]
-    if len(set(carried)) < len(carried) or outcome in at["features"] + at["drop"]:
-        raise InputError(
-            f"the target is {sheet.names[outcome]!r}; it, the group and the weights must be "
-            "different columns, and it cannot be a feature or be dropped"
-        )
-    if at["group"] and not groups:
+    at = _places(sheet, target=target, group=group, weights=weights, **roles)
+    if at.group and not groups:
         raise InputError("name a group or pass groups=False, not both")
     markers = markers_by_column(sheet.markers, sheet.names)
-    labels = parse(sheet, outcome, markers=markers[outcome])
-    columns, unused = _parse_columns(sheet, at, carried, labels, markers)
-    if len(columns) == len(unused):
-        raise InputError(f"{sheet.source} has no column to learn from")
+    labels = parse(sheet, at.outcome, markers=markers[at.outcome])
+    wanted = _wanted_columns(sheet, at, markers)
+    refuse_totals(sheet, wanted, labels)
+    _refuse_stray_text(sheet, at, wanted)
+    # Leaving the patient's column out must not hide it, so the other columns are read too.
+    others = [j for j in range(len(sheet.names)) if j not in wanted and j not in at.carried]
+    columns = wanted | {j: _parse_leniently(sheet, j, markers[j]) for j in others}
     rows = np.flatnonzero(~np.isnan(labels.values))
-    y, classes = _labels(sheet, outcome, labels, rows)
-    whose = _groups(sheet, at["group"], rows, groups)
-    row_weights = _weights(sheet, at["weights"], rows)
-    at["drop"] = unused
-    named: dict[str, Any] = {
-        key: names for key in roles if (names := [sheet.names[j] for j in at[key] if j in columns])
-    }
+    y, classes = _labels(sheet, at.outcome, labels, rows)
+
+    def names(places: list[int]) -> list[str]:
+        return [sheet.names[j] for j in places if j in columns]
+
+    whose, row_weights = _groups(sheet, at.group, rows, groups), _weights(sheet, at.weights, rows)
     try:
         data = dataset(
             to_frame(sheet, columns, rows),
             y,
-            **named,
+            features=names(at.features),
+            drop=names(others),
+            categorical=names(at.categorical) or None,
+            numeric=names(at.numeric),
+            whole=names(at.whole),
             positive=None if positive is None else _as_labels(positive, classes),
             groups=whose,
             weights=row_weights,
-            target=sheet.names[outcome],
+            target=sheet.names[at.outcome],
         )
     except InputError as error:
         raise InputError(f"{sheet.source}: {error}") from None
-    place = {name: j for j, name in enumerate(sheet.names)}
-    features = tuple(place[name] for name in data.names)
-    schema = replace(data.schema, target_missing=markers[outcome], decimal=sheet.decimal)
-    if at["group"]:
-        schema = replace(schema, group=sheet.names[at["group"][0]])
-    elif schema.group and place[schema.group] not in features:
-        carried.append(place[schema.group])
-    if at["features"]:  # they are in the caller's order, so the file's positions say nothing
-        schema = replace(schema, left_out=())
-    notes = [*data.notes, *(note for j in features for note in columns[j].notes), *labels.notes]
+    notes = [*data.notes, *(n for column in (*wanted.values(), labels) for n in column.notes)]
     if unlabelled := len(sheet.lines) - len(rows):
         notes.append(f"{unlabelled:,} of {len(sheet.lines):,} rows have no label and are left out")
     notes += unmatched_notes(markers, {m for c in (*columns.values(), labels) for m in c.found})
+    schema = replace(
+        data.schema,
+        target_missing=markers[at.outcome],
+        decimal=sheet.decimal,
+        group=sheet.names[at.group[0]] if at.group else data.schema.group,
+        left_out=() if at.features else data.schema.left_out,  # those are in the caller's order
+    )
+    features = tuple(find_columns(data.names, sheet.names, "features"))
+    patient = find_columns(schema.group or (), sheet.names, "group")
     data = replace(data, schema=schema, notes=tuple(notes))
-    return Table(data, sheet, rows, features, tuple(carried))
+    return Table(data, sheet, rows, features, (*at.carried, *patient))
 
 
-def _parse_columns(
-    sheet: Sheet,
-    at: dict[str, list[int]],
-    carried: list[int],
-    labels: Parsed,
-    markers: list[Markers],
-) -> tuple[dict[int, Parsed], list[int]]:
-    """All columns but the `carried`, the wanted ones first; and which of them are not wanted."""
-    kinds = dict.fromkeys(at["categorical"], "nominal") | dict.fromkeys(at["numeric"], "numeric")
-    unwanted = {*carried, *at["drop"]}
-    wanted = at["features"] or sheet.inputs or range(len(sheet.names))
-    columns = {j: parse(sheet, j, kinds.get(j), markers[j]) for j in wanted if j not in unwanted}
-    refuse_totals(sheet, columns, labels)
+class _Places(NamedTuple):
+    """Where in the sheet the columns are that the caller named."""
+
+    outcome: int
+    group: list[int]
+    weights: list[int]
+    features: list[int]
+    drop: list[int]
+    categorical: list[int]
+    numeric: list[int]
+    whole: list[int]
+
+    @property
+    def carried(self) -> list[int]:
+        return [self.outcome, *self.group, *self.weights]
+
+    def kind(self, j: int) -> str | None:
+        return "numeric" if j in self.numeric else "nominal" if j in self.categorical else None
+
+
+def _places(sheet: Sheet, **keys: Any) -> _Places:
+    found = {k: [] if v is None else find_columns(v, sheet.names, k) for k, v in keys.items()}
+    (outcome,) = found.pop("target") or [
+        len(sheet.names) - 1 if sheet.output is None else sheet.output
+    ]
+    at = _Places(outcome, **found)
+    if len(set(at.carried)) < len(at.carried) or outcome in at.features + at.drop:
+        raise InputError(
+            f"the target is {sheet.names[outcome]!r}; it, the group and the weights must be "
+            "different columns, and it cannot be a feature or be dropped"
+        )
+    return at
+
+
+def _wanted_columns(sheet: Sheet, at: _Places, markers: list[Markers]) -> dict[int, Parsed]:
+    unwanted = {*at.carried, *at.drop}
+    wanted = [
+        j for j in at.features or sheet.inputs or range(len(sheet.names)) if j not in unwanted
+    ]
+    if not wanted:
+        raise InputError(f"{sheet.source} has no column to learn from")
+    return {j: parse(sheet, j, at.kind(j), markers[j]) for j in wanted}
+
+
+def _refuse_stray_text(sheet: Sheet, at: _Places, columns: dict[int, Parsed]) -> None:
     for j, column in columns.items():
-        kind = kinds.get(j, (sheet.kinds or {}).get(j))
+        kind = at.kind(j) or (sheet.kinds or {}).get(j)
         if kind not in ("nominal", "date") and not _is_row_names(sheet, j, column):
             refuse_stray_text(sheet, j, column, numeric=kind == "numeric")
-    # Leaving the patient's column out must not hide it, so the others are read too, if they can be.
-    unused = [j for j in range(len(sheet.names)) if j not in columns and j not in carried]
-    for j in unused:
-        try:
-            columns[j] = parse(sheet, j, markers=markers[j])
-        except InputError:
-            columns[j] = parse(sheet, j, "nominal", markers[j])
-    return columns, unused
+
+
+def _parse_leniently(sheet: Sheet, j: int, markers: Markers) -> Parsed:
+    try:
+        return parse(sheet, j, markers=markers)
+    except InputError:
+        return parse(sheet, j, "nominal", markers)
 
 
 def to_frame(sheet: Sheet, columns: dict[int, Parsed], rows: Array) -> Frame:

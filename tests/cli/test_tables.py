@@ -8,7 +8,7 @@ from pytest import approx
 import refimpl as ri
 from refimpl.evaluation.methods import SAMPLERS
 
-from ..audit.test_audit import TABLES
+from ..evaluation.test_guards import TABLES
 from ..support import mixed, shared
 
 QUICK = ("--samplers", "smote", "--classifiers", "logistic", "--folds", 3)

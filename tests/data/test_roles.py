@@ -43,11 +43,12 @@ def same_partition(a, b):
     return len(set(zip(a, b))) == len(set(a)) == len(set(b))
 
 
+@pytest.mark.parametrize("name", ["k", "study code"])
 @pytest.mark.parametrize("form", IDS)
-def test_patients_are_found_under_any_name(form):
+def test_patients_are_found_under_any_name(form, name):
     columns, y = visits()
-    data = ri.dataset({"k": IDS[form]} | columns, y)
-    assert (data.names, data.schema.group) == (tuple("abcde"), "k")
+    data = ri.dataset({name: IDS[form]} | columns, y)
+    assert (data.names, data.schema.group) == (tuple("abcde"), name)
     assert same_partition(group_index(data), PATIENT)
     assert knn_auc(data) == approx(0.5, abs=0.12)
 
