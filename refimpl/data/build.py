@@ -112,11 +112,10 @@ def dataset(
         group=table.columns[group[0]].name if group else None,
         independent=groups is False,
     )
+    whose = None if given is None else label_array(given[1])[given[0]]
     if groups is None and roles.patient:
         whose, patient = group_labels(table, roles.patient), table.columns[roles.patient.column]
         schema = replace(schema, group=patient.name, stem=roles.patient.stem, group_is_found=True)
-    else:
-        whose = None if given is None else label_array(given[1])[given[0]]
     return Dataset(
         encoded,
         class_index,
