@@ -48,10 +48,7 @@ def grow(
     root = leaf(table, np.arange(len(weights)), weights)
     level = [root]
     for _ in range(MAX_DEPTH):
-        level = [
-            n for n in level if sum(n.counts) >= 2 * least - SLACK and errors(n.counts) >= SLACK
-        ]
-        if not level:
+        if not (level := [node for node in level if _may_split(node.counts, least)]):
             break
         gain, split, threshold = search(table, [(n.rows, n.weights) for n in level], least)
         for k, (node, j) in enumerate(zip(level, best_columns(gain, split, in_average).tolist())):
@@ -116,6 +113,10 @@ def lower_thresholds(root: Node, table: Table) -> None:
         if node.children and not math.isnan(node.threshold):
             values = ordered(node.column)
             node.threshold = float(values[values.searchsorted(node.threshold, "right") - 1])
+
+
+def _may_split(counts: Counts, least: float) -> bool:
+    return sum(counts) >= 2 * least - SLACK and errors(counts) >= SLACK
 
 
 def _collapse(node: Node) -> float:

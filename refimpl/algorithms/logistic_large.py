@@ -9,10 +9,10 @@ from .one_hot import Matrix, OneHot
 
 
 def row_space(x: Array) -> tuple[Array, Array]:
-    """For a wide table: `(z, a)`, where z has the inner products of x in at most n columns.
+    """For a wide table: `(z, basis)`, where z has the inner products of x in at most n columns.
 
     The best slopes are a combination of the rows. So slopes v fitted to z are the slopes
-    `x.T @ (a @ v)` on x, with the same logits and the same penalty.
+    `x.T @ (basis @ v)` on x, with the same logits and the same penalty.
     """
     squares, u = np.linalg.eigh(x @ x.T)
     kept = squares > 1e-13 * squares[-1]

@@ -9,7 +9,7 @@ import numpy as np
 from ..algorithms.one_hot import Matrix, dense, squared_norms
 from ..limits import slabs
 from ..records import Array, record
-from .logits import frugal
+from .logits import sparing_blas
 from .model import product
 
 BLOCK = 2**19  # numbers in one block of a product
@@ -91,7 +91,7 @@ class Kernel:
             for part in _blocks(len(z), int(size)):
                 result[:, part] = product(w, self.features(dense(z[part])))
         else:
-            kernel = self.against(frugal(vectors))
+            kernel = self.against(sparing_blas(vectors))
             for part in _blocks(len(z), max(vectors.shape)):
                 result[:, part] = product(coefficients, kernel(dense(z[part])))
         return result

@@ -21,7 +21,7 @@ from ..randomness import Rng
 from ..records import Array, record
 from ..text import aligned
 from .certificates import design_slabs, loss_and_errors
-from .logits import by_slabs, frugal, log_probabilities_of
+from .logits import by_slabs, log_probabilities_of, sparing_blas
 from .model import Check, over_all_classes, present_classes
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Logistic:
     def logits(self, encoded: Array) -> Array:
         """Rows x later present classes."""
         b, w = self.coefficients[:, 0], self.coefficients[:, 1:].T
-        return by_slabs(lambda x: frugal(x) @ w + b, self.design, encoded)
+        return by_slabs(lambda x: sparing_blas(x) @ w + b, self.design, encoded)
 
     def probabilities(self, encoded: Array) -> Array:
         return over_all_classes(from_logits(self.logits(encoded)).T, self.present, self.schema)

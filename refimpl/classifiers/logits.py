@@ -14,14 +14,18 @@ from ..records import Array
 from .model import product
 
 
-class _Frugal(np.ndarray):
+class _SparingBlas(np.ndarray):
     def __matmul__(self, other: Array) -> Array:  # type: ignore[override]
-        return product(np.asarray(self), np.asarray(other)).view(_Frugal)
+        return product(np.asarray(self), np.asarray(other)).view(_SparingBlas)
 
 
-def frugal(x: Matrix) -> Matrix:
+def sparing_blas(x: Matrix) -> Matrix:
     """The same matrix, whose `@` is `product`: a few rows are then scored in little memory."""
-    return replace(x, numbers=x.numbers.view(_Frugal)) if isinstance(x, OneHot) else x.view(_Frugal)
+    return (
+        replace(x, numbers=x.numbers.view(_SparingBlas))
+        if isinstance(x, OneHot)
+        else x.view(_SparingBlas)
+    )
 
 
 def by_slabs(

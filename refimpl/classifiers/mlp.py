@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, pairwise
+from math import ceil
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -23,7 +24,7 @@ from ..errors import check_count, check_number
 from ..randomness import Rng, generator
 from ..records import Array, record
 from .certificates import design_slabs, loss_and_errors
-from .logits import by_slabs, frugal, log_probabilities_of
+from .logits import by_slabs, log_probabilities_of, sparing_blas
 from .model import SMALL_PRODUCT, Check, over_all_classes, present_classes
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Mlp:
         is_small = len(encoded) * self.first.size <= SMALL_PRODUCT  # as a whole, not each slab
 
         def logits(x: Matrix) -> Array:
-            return forward(net, frugal(with_ones(x)) if is_small else with_ones(x))[1]
+            return forward(net, sparing_blas(with_ones(x)) if is_small else with_ones(x))[1]
 
         return by_slabs(logits, self.design, encoded, units=len(self.first))
 
@@ -194,20 +195,20 @@ def _schedule(
 ) -> tuple[list[slice], Iterator[Epoch]]:
     """Where the batches are cut, and each epoch's rows and learning rate."""
     n = y.shape[1]
-    size = training.batch or min(max(8, -(-n // 16)), 1024)  # small tables need many steps too
-    count = -(-n // size)
+    size = training.batch or min(max(8, ceil(n / 16)), 1024)  # small tables need many steps too
+    count = ceil(n / size)
     # Rows are shuffled once into short runs, and later shuffles move whole runs, which is cheaper.
     run = max(1, size // 64)
-    runs = np.resize(rng.permutation(n), (-(-n // run), run))
+    runs = np.resize(rng.permutation(n), (ceil(n / run), run))
     weights = (shares * count).take(runs.ravel(), axis=-1)[..., None].astype(PRECISION)
     weights[:, n:] = 0  # the rows that fill up the last run
     x, y = (_in_order(part, runs.ravel(), 1) for part in (x, y.astype(PRECISION)))
 
     def epoch(done: int) -> Epoch:
         order = rng.permutation(len(runs))
-        shuffled = [_in_order(part, order, run) for part in (x, y, weights)]
+        xs, ys, ws = (_in_order(part, order, run) for part in (x, y, weights))
         rate = training.rate * (1 - done / training.epochs)  # falling, so that noise dies out
-        return Epoch._make([*shuffled, float(rate)])
+        return Epoch(xs, ys, ws, float(rate))
 
     cuts = [k * runs.size // count for k in range(count + 1)]
     return [slice(a, b) for a, b in pairwise(cuts)], map(epoch, range(training.epochs))

@@ -42,6 +42,15 @@ def test_a_network_learns_in_a_stack_what_it_would_alone(seed, counts):
         assert_allclose(model.first, alone.first, atol=1e-3)
 
 
+def test_a_network_that_has_stopped_is_unmoved_while_the_others_go_on():
+    data, training = ri.dataset(*blobs((30, 10))), Training(hidden=3, epochs=200, patience=1)
+    weights = np.array([[0.1], [100]]) * np.ones(40)
+    early, late = fit_mlp_stack([data], weights, 0, training)
+    (alone,) = fit_mlp_stack([data], weights[:1], 0, training)
+    assert len(alone.loss_curve) == len(early.loss_curve) < len(late.loss_curve)
+    assert_allclose(early.first, alone.first, atol=1e-4)
+
+
 def test_training_is_adam_on_the_stated_loss():
     x, y = blobs((9, 5), 2)
     weights = np.linspace(0.5, 2, 14)
