@@ -119,9 +119,10 @@ def test_codes_wards_and_coded_ids_are_features():
         "floor": [f"F{w // 4}" for w in ward],
         "source_id": rng.integers(1, 26, 900),
         "age": (50 + ward + rng.normal(0, 9, 900)).round(),
+        "stay": ward + rng.normal(0, 4, 900),  # wards differ clearly, but less than patients
     }
     data = ri.dataset(x, rng.random(900) < np.where(code % 4, 0.1, 0.7))
-    assert data.groups is None and data.categorical.tolist() == [1, 1, 1, 1, 0]
+    assert data.groups is None and data.categorical.tolist() == [1, 1, 1, 1, 0, 0]
 
 
 @pytest.mark.parametrize("seed", range(2000, 2030))
