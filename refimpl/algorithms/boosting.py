@@ -5,6 +5,8 @@ to G and H, the step -G / (H + lambda) lowers the loss by about G^2 / (H + lambd
 Guestrin 2016). With more than two classes, a leaf holds a step for each.
 """
 
+from __future__ import annotations
+
 import numpy as np
 
 from .arrays import Array

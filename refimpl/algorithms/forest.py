@@ -5,6 +5,8 @@ bootstrap and finds each feature's best cut. Extra trees draw the cut at random,
 bootstrap. Many trees grow at once, a level at a time.
 """
 
+from __future__ import annotations
+
 import numpy as np
 
 from .arrays import Array

@@ -4,12 +4,15 @@ The nodes' rows lie end to end, sorted by node and then by class. A sum over eac
 `reduceat`, and `repeat` hands something of each node to its rows.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Array
+from .bins import CODES
 
 
 class Nodes(NamedTuple):
@@ -33,7 +36,7 @@ class Nodes(NamedTuple):
         cell += self.row
         return np.asarray(codes.take(cell))
 
-    def only(self, chosen: Array) -> "Nodes":
+    def only(self, chosen: Array) -> Nodes:
         """The nodes in a mask."""
         if chosen.all():
             return self
@@ -41,7 +44,7 @@ class Nodes(NamedTuple):
         counts = self.counts.compress(chosen, axis=1)
         return Nodes(self.row[kept], self.weight[kept], counts, self.size[chosen])
 
-    def children(self, right: Array) -> "Nodes":
+    def children(self, right: Array) -> Nodes:
         """Every node's left child, and then every node's right child."""
         order = np.concatenate([np.flatnonzero(~right), np.flatnonzero(right)])
         on_right = self.class_sums(right)
@@ -49,7 +52,7 @@ class Nodes(NamedTuple):
         return Nodes(self.row.take(order), self.weight.take(order), counts, counts.sum(axis=0))
 
 
-Cutter = Callable[[Array, Nodes, np.random.Generator], Array]
+Cutter = Callable[[Array, Nodes, "np.random.Generator"], Array]
 """From codes [tries, rows] to cuts [tries, nodes]. A greater code goes right."""
 
 
@@ -74,7 +77,7 @@ def best_cuts(values: Array, nodes: Nodes, rng: np.random.Generator) -> Array:
     """The best of all cuts, as in a random forest: halfway between two neighbouring codes."""
     (classes, m), first = nodes.counts.shape, starts(nodes.size)
     y = np.tile(np.arange(classes), m).repeat(nodes.counts.T.ravel())
-    order = (np.arange(m).repeat(nodes.size) * 256 + values).argsort(axis=1)
+    order = (np.arange(m).repeat(nodes.size) * CODES + values).argsort(axis=1)
     below = np.take_along_axis(values, order, axis=1)
     above = np.roll(below, -1, axis=1)
     above[:, first + nodes.size - 1] = 0  # no cut follows a node's last row

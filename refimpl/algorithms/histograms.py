@@ -3,6 +3,8 @@
 A node's *place* spells its path in binary: bit i is set if it went right at depth i.
 """
 
+from __future__ import annotations
+
 import numpy as np
 
 from .arrays import Array
