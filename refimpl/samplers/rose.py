@@ -55,7 +55,7 @@ def rose(
         A `Resampled`: the rows, then the new ones. `origin` gives each one's base and noise.
 
     >>> ri.rose(ri.read_table("haberman"), ratio=0.5, rng=0).data.counts.tolist()
-    [225, 112]
+    [112, 225]
     """
     check_number("shrinkage", shrinkage, most=100, zero=True)
     wanted, draw = shortfalls(data, ratio, counts), generator(rng)
