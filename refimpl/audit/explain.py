@@ -136,13 +136,18 @@ def _segments(
     left = new[np.isnan(found.gap[new])]
     if not (whole.any() and len(left)):
         return found, left[:0]
-    sample = left[:: max(1, len(left) // 300)]
-    # Rounding up is the control: luck would explain as many rows that way.
-    down, up = (np.count_nonzero(fits(sample, shift).first >= 0) for shift in (0.5, -0.5))
-    if down < 0.5 * len(sample):
+
+    def misses(which: Array, shift: float) -> float:
+        return float(np.mean(fits(which[:: max(1, len(which) // 300)], shift).first < 0))
+
+    if (cut_down := misses(left, 0.5)) > 0.5:
         return found, left[:0]
     found = found.updated(left, fits(left, 0.5))
-    is_plain = down >= max(3, 1.5 * up)
+    # Rounding up is the control: luck would explain as many rows that way. Where luck explains
+    # most rows in any way, it still tells if cutting down alone explains every one.
+    is_plain = (len(left) >= 10 and 1 - cut_down >= 1.5 * (1 - misses(left, -0.5))) or (
+        cut_down == misses(new, 0.5) == 0 < misses(new, -0.5)
+    )
     return found, left[~np.isnan(found.gap[left]) & is_plain]
 
 

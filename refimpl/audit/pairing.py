@@ -42,10 +42,12 @@ def pair_rows(
     mine, theirs = distinct_rows(rows)[0], distinct_rows(known)[0]
     rows, known = rows[mine], known[theirs]
     values = [np.unique(column[~np.isnan(column)]) for column in rows.T]
-    order = sorted((j for j, v in enumerate(values) if len(v) > 1), key=lambda j: -len(values[j]))
+    # The chance that two rows agree in a column; the most telling columns go first.
+    alike = [np.sum((np.unique(c, return_counts=True)[1] / len(c)) ** 2) for c in rows.T]
+    order = sorted((j for j, v in enumerate(values) if len(v) > 1), key=alike.__getitem__)
     if not order:
         return None
-    size = np.clip(MOST_PAIRS * len(values[order[0]]) // len(known), 50, MOST_ROWS)
+    size = int(np.clip(MOST_PAIRS / (alike[order[0]] * len(known)), 30, MOST_ROWS))
     drawn = stream(0).permutation(len(rows))[:size]
     sample, reach = rows[drawn], min(300, 2 + 8 * len(known) // len(rows))
     ordered = cache(lambda source: np.sort(source.of(known)))  # NaN last

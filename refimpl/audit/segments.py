@@ -141,14 +141,15 @@ def _likeliest(rays: Array, unlike: Array, skip: Array) -> list[tuple[Array, Arr
     rays = np.where(known, rays, 0)
     squares = rays * rays
     dot = rays[:, :near] @ rays.swapaxes(1, 2)
+    # Squared distances to the near and the far end; `shared` over the columns that both have.
+    first = squares[:, :near].sum(axis=2)[..., None]
     if known.all():
-        second = squares.sum(axis=2)[:, None]
-        first = second.swapaxes(1, 2)[:, :near]
+        shared, second = first, squares.sum(axis=2)[:, None]
     else:  # where the far end has no value, the point must have the near end's
+        shared = squares[:, :near] @ known.swapaxes(1, 2)
         second = known[:, :near] @ squares.swapaxes(1, 2)
-        first = squares[:, :near].sum(axis=2)[..., None]
-    towards = np.maximum(first - dot, 0)
-    miss = first - towards * np.minimum(towards / np.maximum(first + second - 2 * dot, 1e-300), 1)
+    towards, length = np.maximum(shared - dot, 0), np.maximum(shared + second - 2 * dot, 1e-300)
+    miss = first - towards * np.minimum(towards / length, 1)
     miss += 1e-13 * (first + second)  # of two equally good segments, the shorter
     miss[unlike] = np.inf
     if skip.any():
@@ -166,7 +167,7 @@ def _fit(z: Array, slack: Array, a: Array, b: Array) -> tuple[Array, Array, Arra
     """The gap from `a` that fits (NaN if none does), and the strength of the evidence."""
     span, offset = b - a, z - a
     slack = slack + SINGLE * np.abs(np.nan_to_num(span))
-    moves = np.abs(span) > 1e-3 * slack + 1e-140
+    moves = np.abs(span) > 1e-3 * slack + 1e-290
     safe = np.where(moves, span, 1)
     with np.errstate(over="ignore", invalid="ignore"):
         middle, width = offset / safe, slack / np.abs(safe)
