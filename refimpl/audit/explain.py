@@ -102,7 +102,7 @@ def _audit(tables: Aligned, expect: str | None, k: int) -> Audit:
         finding("integer truncation", truncated),
         finding("changed label", left[_relabelled(tables, rows[left], gone)]),
     ]
-    base, neighbour, gap, ranks = oriented(tables, twin, found)
+    base, neighbour, gap, ranks = oriented(tables, twin, found, pool)
     if expect and len(left) and not numeric.any():
         cannot_tell.append("whether SMOTE made the new rows: categories have no segments")
     elif expect:

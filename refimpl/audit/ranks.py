@@ -13,14 +13,16 @@ from .segments import Segments, is_telling
 DEEPEST_RANK = 50
 
 
-def oriented(tables: Aligned, twin: Array, found: Segments) -> tuple[Array, Array, Array, Array]:
+def oriented(
+    tables: Aligned, twin: Array, found: Segments, pool: Array
+) -> tuple[Array, Array, Array, Array]:
     """Each row's base, neighbour, gap, and rank under raw and scaled distance (0 for none).
 
-    The base is that end for which the other is the closer neighbour.
+    The base is that end for which the other is the closer neighbour among the `pool`.
     """
     a, b, gap = np.where(twin < 0, found.first, twin), found.second.copy(), found.gap.copy()
     on = np.flatnonzero((a >= 0) & (b >= 0))
-    there, back = _ranks(tables, a[on], b[on], np.arange(len(tables.known)))
+    there, back = _ranks(tables, a[on], b[on], np.union1d(pool, [a[on], b[on]]))
     totals = np.minimum(there, back).sum(axis=1)
     raw = 0 if len(totals) == 2 or totals[0] <= totals[2] else 2
     flip = back[totals.argmin()] < there[totals.argmin()]  # by the distance that the tool used
@@ -57,7 +59,10 @@ def _ranks(tables: Aligned, a: Array, b: Array, among: Array) -> tuple[Array, Ar
 
     The distances are in the audited units, in standard deviations, and in the original units.
     """
-    known, categorical = tables.known, ~tables.numeric
+    known = tables.known
+    # A flag is as far from its opposite as its unit says; any two other levels are 1 apart.
+    is_flag = np.isin(np.nan_to_num(known.values), (0, 1)).all(axis=0)
+    categorical = ~tables.numeric & ~is_flag
     units = [
         np.array([link.scale for link in tables.links]),
         np.where(tables.categorical, 1, fit_scaling(known.values)[1]),

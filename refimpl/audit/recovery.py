@@ -1,7 +1,6 @@
 """Which original column each audited column was made from, and by what line."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -31,7 +30,7 @@ def recover_links(table: Given, original: Given) -> dict[int, Link]:
         search = _Search(rows, known, plain, levels, hints | named, named)
         for hinted_only in (True, False):
             best = max(best, search.links(hinted_only), key=len)
-            if len(best) >= (1.0 if hinted_only else 0.6) * len(search.varying):
+            if len(best) >= (1.0 if hinted_only else 0.85) * len(search.varying):
                 return best
     if len(best) >= max(2, 0.3 * min(len(table.names), len(plain))):
         return best
@@ -62,8 +61,11 @@ def _classes_to_pair(table: Given, original: Given) -> Iterator[tuple[Array, Arr
     pairs = [(label, c) for c in largest for label in present if same[label] == c]
     if (same < 0).any():  # the labels were recoded
         pairs += [(label, c) for c in largest for label in present if same[label] != c]
-    for label, c in islice(pairs, 8):
+    for label, c in pairs[:8]:
         yield table.values[table.class_index == label], original.values[original.class_index == c]
+    if len(present) < np.count_nonzero(sizes):  # classes may have been merged
+        for label in present[:2]:
+            yield table.values[table.class_index == label], original.values
 
 
 def _alike(a: Array, b: Array) -> bool:

@@ -77,9 +77,12 @@ def find_segments(
                     gap[part[new]], chance[part[new]], columns[part[new]] = (f[new] for f in fit)
 
     raw = np.full(len(factor), factor[factor > 0].min() if factor.any() else 1)
+    # Where only some columns were rounded, the exact ones should choose the segment.
+    blur = np.median(slack, axis=0) * factor if ends.size and len(points) else np.zeros(len(factor))
+    by_digits, is_uneven = factor / np.maximum(100 * blur, 1), (blur > 0.01).any()
     for stage, (near, far) in enumerate(STAGES[:stages] if ends.size else ()):
         near, far = min(near, len(ends)), min(far, len(ends))
-        for scale in (factor, raw):
+        for scale in (factor, raw, by_digits) if stage > 1 and is_uneven else (factor, raw):
             left = np.flatnonzero(found[0] < 0)
             affordable = int(EFFORT / near / far)
             if stage and len(left) > affordable:
@@ -90,7 +93,7 @@ def find_segments(
                 left = np.setdiff1d(left, sample)
             if len(left):
                 attempt(left, scale, near, far)
-        if near == len(ends):
+        if near == len(ends) and (stage > 1 or not is_uneven):
             break
     return Segments(found[0], found[1], gap, chance, columns)
 

@@ -13,6 +13,7 @@ from ..audit.links import letters
 from ..data.frame import Frame
 from ..data.markers import markers_by_column
 from ..data.schema import Schema, label_array, positions
+from ..data.values import whole_as_int
 from ..errors import InputError
 from ..io.new_rows import labelled_rows
 from ..io.parse import Parsed, parse, parse_like
@@ -60,6 +61,7 @@ def _read(args: Namespace, source: str, first: Table) -> tuple[tuple[Frame, Arra
     schema, sheet = first.data.schema, options.sheet_of(args, source)
     target = _target(sheet, first)
     rows, codes, labels = labelled_rows(sheet, target, schema.target_missing)
+    labels = tuple(whole_as_int([v])[0] if isinstance(v, float) else v for v in labels)
     left_out = set(first.sheet.names) - set(schema.names)
     columns = {
         j: _parsed(sheet, j, schema)
