@@ -7,7 +7,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import refimpl as ri
-from refimpl.adapters.classifier import SklearnClassifier
 from refimpl.evaluation.methods import SAMPLERS
 
 from .support import blobs, mixed, refuses, standardised
@@ -30,11 +29,11 @@ EXCEPTIONS = {
         "scaling is learned from rows without their weights, and the check's repeats count as rows"
     ),
 }
-ADAPTERS = [SklearnClassifier(ri.fit_logistic), ri.ImblearnSampler(ri.smote)]
+ADAPTERS = [ri.SklearnClassifier(ri.fit_logistic), ri.ImblearnSampler(ri.smote)]
 
 
 @sklearn_checks.parametrize_with_checks(
-    [*ADAPTERS, SklearnClassifier(ri.fit_c45, min_rows=3)],
+    [*ADAPTERS, ri.SklearnClassifier(ri.fit_c45, min_rows=3)],
     expected_failed_checks=lambda _: EXCEPTIONS,
 )
 def test_scikit_learns_own_checks(estimator, check):
@@ -141,7 +140,7 @@ def test_a_sampler_works_last_in_a_pipeline_and_in_balanced_bagging():
 def test_a_learner_gives_its_own_results_as_a_classifier():
     x, y = patients()
     learner = ri.with_threshold(partial(ri.fit_logistic, ridge=30), "prevalence")
-    ours, fitted = learner(ri.dataset(x, y), rng=0), SklearnClassifier(learner).fit(x, y)
+    ours, fitted = learner(ri.dataset(x, y), rng=0), ri.SklearnClassifier(learner).fit(x, y)
     fitted = pickle.loads(pickle.dumps(fitted))
     assert_allclose(fitted.predict_proba(x), ri.predict_proba(ours, x))
     assert_array_equal(fitted.predict(x), ri.predict(ours, x))
@@ -150,7 +149,7 @@ def test_a_learner_gives_its_own_results_as_a_classifier():
 
 def test_a_learner_can_be_searched_calibrated_stacked_and_routed_to():
     x, y = patients()
-    knn, linear = SklearnClassifier(ri.fit_knn), SklearnClassifier(ri.fit_logistic)
+    knn, linear = ri.SklearnClassifier(ri.fit_knn), ri.SklearnClassifier(ri.fit_logistic)
     grid = [{"k": [1, 9]}, {"fit": [ri.fit_naive_bayes]}]
     search = model_selection.GridSearchCV(knn, grid, scoring="roc_auc", cv=3, error_score="raise")
     assert len(set(search.fit(x, y).cv_results_["mean_test_score"])) == 3

@@ -28,7 +28,7 @@ LEARNERS = {
     "forest": partial(methods.LEARNERS["forest"], trees=8),
     "boosting": partial(methods.LEARNERS["boosting"], rounds=8),
     "balanced-forest": partial(methods.LEARNERS["balanced-forest"], trees=8),
-    "easy-ensemble": partial(methods.LEARNERS["easy-ensemble"], bags=2, rounds=2),
+    "easy-ensemble": partial(methods.LEARNERS["easy-ensemble"], bags=2, rounds=1),
     "rusboost": partial(methods.LEARNERS["rusboost"], rounds=3),
     "smoteboost": partial(methods.LEARNERS["smoteboost"], rounds=2),
     "rbf": partial(ri.fit_svm, kernel="rbf"),

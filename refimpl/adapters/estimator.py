@@ -21,7 +21,8 @@ class Estimator:
     method_parameter: ClassVar[str]  # the one that holds the sampler or learner
 
     def __init__(self, own: dict[str, Any], settings: dict[str, Any]):
-        self._own, self._settings = own, {}
+        self._own = own
+        self._settings: dict[str, Any] = {}
         self.set_params(**settings)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

@@ -123,7 +123,7 @@ def _threshold_weights(fitted: Any, x: Array) -> Array:
     last = fitted
     while hasattr(last, "steps") or hasattr(last, "best_estimator_"):
         last = last.steps[-1][1] if hasattr(last, "steps") else last.best_estimator_
-    threshold = getattr(last, "best_threshold_", getattr(last, "threshold", "auto"))
+    threshold: Any = getattr(last, "best_threshold_", getattr(last, "threshold", "auto"))
     if not hasattr(last, "response_method") or threshold == "auto":
         return np.ones(len(fitted.classes_))
     # The positive class is called from the threshold upwards, so it wins a tie.

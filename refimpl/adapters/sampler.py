@@ -93,7 +93,7 @@ class ImblearnSampler(Estimator):
         return np.asarray(OneToOneFeatureMixin.get_feature_names_out(self, input_features))
 
     def __sklearn_tags__(self) -> Any:
-        from imblearn import FunctionSampler
+        from imblearn import FunctionSampler  # type: ignore[import-untyped]
 
         tags = FunctionSampler().__sklearn_tags__()  # its classes of tags are not public
         tags.input_tags.sparse = False
