@@ -38,7 +38,8 @@ def partition_filter(data: Dataset, *, parts: int = 9, rng: Rng) -> Resampled:
         rest = data[~gone]
         part = deal(rest.class_index, parts, draw)
         trees = [fit_c45(rest[part == i], midpoints=True) for i in range(parts)]
-        votes = [held_out_proba(tree, rest).argmax(axis=1) for tree in trees]
+        # Balanced classes often tie exactly. The first class then wins, not the last digit.
+        votes = [held_out_proba(tree, rest).round(12).argmax(axis=1) for tree in trees]
         noisy = (np.array(votes) != rest.class_index).sum(axis=0) > parts / 2
         gone[~gone] = noisy
         quiet = quiet + 1 if noisy.sum() < QUIET_SHARE * len(data) else 0

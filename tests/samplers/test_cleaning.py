@@ -142,3 +142,17 @@ def test_the_partition_filter_needs_a_majority_and_three_quiet_rounds(monkeypatc
 def test_a_class_without_rows_is_not_said_to_be_spared():
     data = ri.dataset(*blobs((30, 20, 10), shift=9))
     assert ri.tomek_links(data[data.class_index != 1]).notes == ()
+
+
+def test_the_last_digit_of_a_tie_does_not_decide_what_the_partition_filter_removes(monkeypatch):
+    data, kept = ri.dataset(*blobs((30, 30), shift=0)), []
+    for error in (1e-16, -1e-16):
+
+        def some_tie(tree, rest, error=error):
+            p = np.eye(2)[rest.class_index]
+            p[rest.encoded[:, 0] > 0] = 0.5, 0.5 + error
+            return p
+
+        monkeypatch.setattr("refimpl.samplers.ipf.held_out_proba", some_tie)
+        kept.append(ri.partition_filter(data, rng=0).kept.tolist())
+    assert kept[0] == kept[1] and len(kept[0]) < len(data)
