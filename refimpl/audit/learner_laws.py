@@ -47,7 +47,7 @@ def ignores_the_unit(trial: Trial) -> None:
 def ignores_row_order(trial: Trial) -> None:
     applies(_is_deterministic(trial))
     order = np.random.default_rng(trial.seed).permutation(len(trial.data))
-    _require_close(_refitted(trial, trial.data[order]), _fitted(trial)[order], SOLVER)
+    _require_close(_solved(trial, trial.data[order]), _solved(trial, trial.data)[order], SOLVER)
 
 
 def weighs_as_it_counts(trial: Trial) -> None:
@@ -65,7 +65,7 @@ def require_weights_to_equal_repeats(trial: Trial) -> None:
     repeated = data[np.append(np.arange(len(data)), np.flatnonzero(twice))]
     # The repeats are marked as copies, since scaling and bins count neither copies nor weights.
     repeated = replace(repeated, real=np.arange(len(repeated)) < len(data))
-    _require_close(_refitted(trial, weighted), _refitted(trial, repeated)[: len(data)], SOLVER)
+    _require_close(_solved(trial, weighted), _solved(trial, repeated)[: len(data)], SOLVER)
 
 
 def learns_separate_classes(trial: Trial) -> None:
@@ -82,6 +82,11 @@ def _fitted(trial: Trial) -> Array:
 
 def _refitted(trial: Trial, data: Dataset) -> Array:
     return trial.probabilities(trial.rerun(data), data)
+
+
+def _solved(trial: Trial, data: Dataset) -> Array:
+    """Refitted with a tight `tolerance`, if it has one: a sigmoid can magnify what that leaves."""
+    return trial.probabilities(trial.rerun(data, tolerance=1e-7), data)
 
 
 def _is_deterministic(trial: Trial) -> bool:

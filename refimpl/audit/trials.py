@@ -77,22 +77,22 @@ class Trial:
         return self.run(self.data)
 
     def run(self, data: Dataset, *, seed: int | None = None, **settings: Any) -> Any:
-        """Call the method on a Dataset, or on its arrays if that is what it takes."""
+        """Call the method on a Dataset with those settings that it takes, or else on the arrays."""
         seed = self.seed if seed is None else seed
         if self.on_arrays:
             weights = {} if (data.weights == 1).all() else {"sample_weight": data.weights.copy()}
             x, y = to_arrays(data)
-            return self.run_on_arrays(x, y, seed, **weights, **settings)
+            return self.run_on_arrays(x, y, seed, **weights)
         try:
             return bind(self.method, **settings)(data, **_seeding(self.method, seed))
         except InputError as error:
             raise Refused(str(error)) from error
 
-    def rerun(self, data: Dataset) -> Any:
+    def rerun(self, data: Dataset, **settings: Any) -> Any:
         """Call the method on another form of the table, which it has no reason to decline."""
         _ = self.result
         try:
-            return self.run(data)
+            return self.run(data, **settings)
         except Refused as refusal:
             raise Broken(f"it took the table, but not its other form: {refusal}") from refusal
 
