@@ -105,3 +105,18 @@ def scarce(pool):
         for minority in (5, 10, 20, 50):
             means = np.mean(each(pool, partial(scarce_run, name, minority), range(20)), axis=0)
             yield [name, minority, *(f"{v:.3f}" for v in means.T.ravel())]
+
+
+def correlation(pool):
+    """Two columns that correlate at 0.94 and say nothing of the class: mean r of the new rows."""
+    samplers = {"mds": ri.mds, "mds on MDL bins": partial(ri.mds, bins="mdl"), "smote": ri.smote}
+    yield ["Rare rows of 400", *samplers]
+    for rare in (15, 40):
+        found = []
+        for seed in range(20):
+            rng = np.random.default_rng(seed)
+            x = rng.multivariate_normal([0, 0], [[1, 0.94], [0.94, 1]], 400)
+            data = ri.dataset(x, np.arange(400) < rare)
+            new = [sampler(data, rng=rng).data.encoded[400:] for sampler in samplers.values()]
+            found.append([np.corrcoef(rows.T)[0, 1] for rows in new])
+        yield [rare, *(f"{r:.2f}" for r in np.mean(found, axis=0))]
