@@ -34,9 +34,9 @@ def _search(queries: float, points: float, columns: int) -> float:
 
 def _svm(shape: Shape) -> float:
     """In the quadratic kernel's own features while those are few; otherwise row against row."""
-    if shape.columns <= 30:
-        return 2e-7 * shape.rows * shape.columns**2
-    return shape.rows**2 * (5e-8 + 5e-10 * shape.columns)
+    if shape.columns <= 23:
+        return 3e-8 * shape.rows * shape.columns**2
+    return shape.rows**2 * (5e-9 + 1e-10 * shape.columns)
 
 
 SECONDS: Mapping[str, Callable[[Shape], float]] = {
