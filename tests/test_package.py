@@ -157,3 +157,10 @@ data = mine.dataset([[i] for i in range(40)], [i > 29 for i in range(40)])
 print(mine.compare(data, "smote,mds", "all", folds=2, rng=0).results[0].scores.auc)
 """
     assert python(code, tmp_path) == "1.0\n"
+
+
+def test_no_seed_is_not_a_source_of_randomness():
+    data = ri.read_table("haberman")
+    for method in (ri.smote, ri.fit_mlp, ri.fit_forest, ri.compare, ri.assign_folds):
+        with pytest.raises(ri.InputError, match="rng must be a seed"):
+            method(data, rng=None)

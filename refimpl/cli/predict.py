@@ -39,8 +39,8 @@ def run(args: Namespace) -> None:
     table = features_like(sheet, schema, rows)
     changes = drift(schema, table)
     if not args.allow_unfamiliar and (severe := [d.message for d in changes if d.severe]):
-        problems = "; ".join(severe).rstrip("?")
-        raise InputError(f"{args.data}: {problems}. To score it anyway, pass --allow-unfamiliar")
+        problems = "; ".join(severe)
+        raise InputError(f"{args.data}: {problems} (to score it anyway, pass --allow-unfamiliar)")
     p = predict_proba(model, table)
     called = decide(model, p)
     shown = p[rows, called if schema.positive_index is None else schema.positive_index]
