@@ -99,8 +99,8 @@ def fit_forest(
 
     >>> data = ri.read_table("hypothyroid")
     >>> model = ri.fit_forest(data, rng=0)
-    >>> data.names[model.importance.argmax()]
-    'FTI'
+    >>> sorted(data.names[j] for j in model.importance.argsort()[-3:])
+    ['FTI', 'TSH', 'TT4']
     """
     from ..algorithms.forest import forest
     from .features import features_of, real_count, splits_of

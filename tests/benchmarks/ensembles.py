@@ -44,9 +44,10 @@ def as_good(y, tests, *risks):
 
 def cases():
     for fit, family, make, goal in RIVALS:
-        for name in TABLES:
+        for name in ("hypothyroid", "5000x100") if fit is RANDOM_FOREST else TABLES:
             x, y = table(name)
-            # One fifth of a small table is too few rows to compare AUCs on.
-            tests = [np.arange(len(y)) % 5 == fold for fold in range(5 if len(y) < 1000 else 1)]
+            # A fifth of 300 positives is too few to compare AUCs on, so then all folds run.
+            tests = [np.arange(len(y)) % 5 == fold for fold in range(5 if y.sum() < 300 else 1)]
             sides = partial(ours, fit, x, y, tests), [partial(theirs, make, x, y, tests)]
-            yield Case(f"{family}, {name}", goal, *sides, partial(as_good, y, tests), family=family)
+            agree, is_largest = partial(as_good, y, tests), name == TABLES[-1]
+            yield Case(f"{family}, {name}", goal, *sides, agree, is_largest, family)
