@@ -14,7 +14,7 @@ T = TypeVar("T")
 def record(cls: type[T]) -> type[T]:
     """Make `cls` a record. It takes over the arrays it is given, so pass none of a caller's."""
     methods = {"__post_init__": _freeze, "__reduce__": _reduce, "__repr__": _describe}
-    if callable(vars(cls).get("probabilities")):  # a model
+    if callable(getattr(cls, "probabilities", None)):  # a model
         methods["_repr_html_"] = _display_model
     for name, method in methods.items():
         if name not in vars(cls):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,16 +15,14 @@ from ..data.schema import Schema
 from ..randomness import Rng, generator
 from ..records import Array, record
 from .adjusted import assumed_prior
-from .model import Check, Learner, Model, description, held_out_proba, inner_rows, model_notes
-
-if TYPE_CHECKING:
-    from ..c.program import Program
+from .bagged import Voting
+from .model import Check, Learner, Model, description, held_out_proba
 
 LIGHTEST = 1e-12  # of the total weight; a Dataset's weights are above 0
 
 
 @record
-class Boosted:
+class Boosted(Voting):
     """The mean of several models' probabilities, weighted by their votes."""
 
     citation: ClassVar[str] = "Freund and Schapire 1997"
@@ -33,18 +31,6 @@ class Boosted:
     models: tuple[Model, ...]
     votes: Array
     prior: Array
-
-    @property
-    def inner(self) -> tuple[Model, ...]:
-        return self.models
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(note for model in self.models for note in model_notes(model)))
-
-    def probabilities(self, encoded: Array) -> Array:
-        each = (m.probabilities(inner_rows(self, m, encoded)) for m in self.models)
-        return np.asarray(sum(vote * p for vote, p in zip(self.votes / self.votes.sum(), each)))
 
     def describe(self) -> Iterator[str]:
         votes = ", ".join(f"{vote:.3g}" for vote in self.votes)
@@ -73,9 +59,6 @@ class Boosted:
             confusion = (1 - h[right][:, None] + h) / 2
             yield d.sum(axis=1), max((d * confusion).sum(), PERFECT)
             log_d += vote * confusion
-
-    def c_form(self, c: Program) -> str:
-        return c.mean(self.schema, self.models, self.votes)
 
 
 def fit_adaboost(learner: Learner, rounds: int, data: Dataset, *, rng: Rng) -> Boosted:

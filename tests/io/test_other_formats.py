@@ -6,23 +6,10 @@ import refimpl as ri
 from refimpl.io.files import write_text
 
 from ..support import ROOT
+from .test_networks import BIF, TOML, written
 from .test_table import ARFF, text
 
 FIXTURES = ROOT / "tests" / "fixtures"
-BIF = """network "n" { property a = b; }
-variable a { type discrete[2] {<5, "x y"}; property p = (1, 2); } // note
-variable b { type discrete [ 2 ] { u/v, w }; } /* another
-note */
-probability (b | a) { default 0.5, 0.5; ("x y") 0.1, 0.9; }
-probability (a) { table 0.2 0.8; }
-"""
-TOML = 'required = [["age", "dose"]]\nforbidden = [["dose", "age"]]\norder = ["age"]\n'
-TOML += "[edges]\nage = [40, 60.5]\n"
-
-
-def written(folder, content, name="file"):
-    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return folder / name
 
 
 def test_a_file_is_written_whole_or_not_at_all(tmp_path, monkeypatch):
