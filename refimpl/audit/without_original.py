@@ -113,11 +113,10 @@ def _copies(train: Rows, test: Rows) -> Array:
         own = times[(train.labels == c) & (times > 0)]
         # Good and Turing: the share of rows that repeat is the chance that a further one does.
         chance = own[own > 1].sum() / own.sum()
-        if len(classes) > 1 and _is_even(own):
-            # Those repeats may be the oversampling itself, so the other classes are the control.
-            others = np.concatenate([recur[other] for other in classes if other != c])
-            larger = max(1, len(own) / np.count_nonzero(times[train.labels != c]))
-            chance = min(chance, 1.5 * larger * (others.sum() + 1) / (len(others) + 1))
+        others = np.concatenate([[], *(recur[other] for other in classes if other != c)])
+        if _is_even(own) and len(recur[c]) <= 1.3 * len(others):
+            # In a rarer class those repeats may be the oversampling, so the rest is the control.
+            chance = min(chance, 1.5 * (others.sum() + 1) / (len(others) + 1))
         expected = (chance + 1 / own.sum()) * len(recur[c])
         if recur[c].sum() >= expected + 3 * expected**0.5 + FEWEST:
             result |= (test.labels == c) & (twin >= 0)

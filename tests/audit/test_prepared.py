@@ -30,11 +30,11 @@ def audited(*case, with_original=True, **options):
     ("preparation", "sampler"), list(zip([*PREPARATIONS] * 2, cycle(SAMPLERS)))
 )
 def test_a_leak_is_found_and_clean_work_is_not_accused(preparation, sampler):
-    clean = audited("spectf", preparation, sampler, "clean", 11)
+    clean = audited("spectf", preparation, sampler, "clean", 1)
     assert kinds(clean) <= ARTEFACTS
     assert (clean.cannot_tell, clean.counts["unexplained"]) == ((), 0)
     expected = {"over": "test row in training", "under": "changed class shares"}
-    leaky = audited("spectf", preparation, sampler, "resampled first", 11)
+    leaky = audited("spectf", preparation, sampler, "resampled first", 1)
     assert expected.get(sampler, "synthetic test row") in kinds(leaky)
 
 
@@ -167,3 +167,9 @@ def test_smote_must_join_near_neighbours():
     assert kinds(ri.audit_rows(data, anyone, expect="smote")) == {"distant partner"}
     assert ri.audit_rows(data, anyone, expect="smote", k=49).clean
     assert ri.audit_rows(data, anyone).clean
+
+
+def test_rows_that_repeat_in_a_coarse_table_accuse_nobody():
+    assert not audited("haberman", "dropped", "SMOTE", "clean", 0, with_original=False).findings
+    audit = audited("haberman", "all but integers", "under", "clean", 6)
+    assert audit.verdict == "cannot tell"

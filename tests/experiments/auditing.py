@@ -7,7 +7,7 @@ import refimpl as ri
 
 from ..audit.pipelines import ARTEFACTS, LEAKS, PREPARATIONS, SAMPLERS, TABLES, study
 
-SEEDS = 10
+SEEDS = range(10, 20)  # the audit was developed on 0 to 9
 
 
 def outcome(name, preparation, sampler, order, seed, with_original):
@@ -55,12 +55,12 @@ def _table(pool, with_original, runs):
 
 
 def audit_with_original(pool):
-    yield from _table(pool, True, list(product(SAMPLERS, range(SEEDS))))
+    yield from _table(pool, True, list(product(SAMPLERS, SEEDS)))
 
 
 def _in_turn():
     """Ten seeds, with the samplers taking turns."""
-    return list(zip([*SAMPLERS] * 2, range(SEEDS)))
+    return list(zip([*SAMPLERS] * 2, SEEDS))
 
 
 def audit_without_original(pool):
