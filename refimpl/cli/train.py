@@ -83,6 +83,8 @@ def _learner(args: Namespace, data: Dataset) -> tuple[Learner, tuple[str, ...]]:
     searches = not (sampler_names or classifier_names)
     if searches:
         classifier_names, notes = affordable(CLASSIFIERS, data, "classifiers")
+        if args.knowledge:  # none of the default candidates could use it
+            classifier_names.append("bayes-net")
     samplers, learners = options.methods_of(
         args, data, sampler_names, classifier_names or ["logistic"]
     )

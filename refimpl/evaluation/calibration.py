@@ -8,7 +8,7 @@ from ..classifiers.adjusted import SURE, Adjusted, assumed_prior, class_shares, 
 from ..classifiers.model import Learner, Model
 from ..classifiers.out_of_fold import out_of_fold
 from ..classifiers.platt import fit_platt
-from ..data.dataset import Dataset
+from ..data.dataset import Dataset, check_dataset
 from ..errors import InputError, check_choice
 from ..randomness import Rng, generator
 from ..records import Array
@@ -48,6 +48,7 @@ def _fit(learner: Learner, method: str, folds: int, data: Dataset, *, rng: Rng) 
 
 def check_calibrable(data: Dataset) -> None:
     """Refuse more classes than Platt's method takes. Call it before any fitting."""
+    check_dataset(data)
     if (count := len(data.classes)) > MAX_PLATT_CLASSES:
         raise InputError(
             f"{data.schema.target!r} has {count} classes, but risks can be calibrated for at most "

@@ -25,6 +25,7 @@ class Caution(NamedTuple):
 BY_CLASS = Caution(0.5, factor=1.15)
 # Most of such a metric's error comes from the few positives in training, which all folds share.
 BY_ROW = Caution(0.5, counts_rows=True, factor=1.5)
+UNSTABLE = Caution(0.5, factor=1.5)  # a small move of the threshold changes it much
 UNKNOWN = Caution(0.5, factor=1.5, fold_bias=True)
 
 
@@ -110,9 +111,9 @@ METRICS = {
         _rate("g_mean", metrics.g_mean, title="g-mean"),
         _rate("accuracy", metrics.accuracy, caution=BY_ROW),
         _rate("mcc", metrics.mcc, title="MCC", bounds=(-1, 1)),
-        _rate("sensitivity", metrics.sensitivity, needs_positive=True),
+        _rate("sensitivity", metrics.sensitivity, needs_positive=True, caution=UNSTABLE),
         _rate("specificity", metrics.specificity, needs_positive=True, caution=BY_ROW),
-        _rate("precision", metrics.precision, needs_positive=True),
+        _rate("precision", metrics.precision, needs_positive=True, caution=UNSTABLE),
         _rate("f1", metrics.f1, title="F1", needs_positive=True),
     )
 }

@@ -76,6 +76,7 @@ def test_a_test_file_knowledge_and_indicators(run, tmp_path):
         ri.with_indicators(ri.fit_logistic), mixed(), test=mixed(seed=3), rng=0
     )
     assert printed["results"][0]["auc"] == approx(expected.auc)
+    run("train", "data.csv", "--knowledge", "k.toml", "--folds", 2, "-o", "m.json")
     run("train", "data.csv", "--classifier", "bayes-net", "--knowledge", "k.toml", "-o", "m.json")
     assert '"age" -> "dose";' in run("show", "m.json", "--dot")[0]
     assert (

@@ -33,7 +33,6 @@ def best(pool):
         "sensitivity",
         "specificity",
         "auc",
-        "calibration_intercept",
         "calibration_slope",
     )
     yield ["Seed", *names]

@@ -16,7 +16,7 @@ from refimpl.evaluation.verdict import judge
 from refimpl.metrics.catalogue import METRICS
 
 EVERY = {"logistic": 1, "naive-bayes": 1, "knn": 1, "c45": 2, "forest": 4}  # tables: some are slow
-TABLES = {30: 20, 100: 12, 300: 12}  # of each world, by the number of positives
+TABLES = {30: 20, 100: 12, 300: 8}  # of each world, by the number of positives
 FITS_FOR_TRUTH, FRESH_POSITIVES = 16, 400
 NO_GAIN = 0.002  # the truth has a small error of its own, so this much counts as none
 WORLDS = {  # negatives for each positive
@@ -141,6 +141,14 @@ def rows_of_figures(runs):
                 *figures,
                 f"{min(covered):.1f}",
             ]
+    for metric in METRICS.values():
+        grouped = defaultdict(list)
+        for positives in runs:
+            for (what, _), events in pooled(positives, metric, ["visits"]).items():
+                grouped[what] += events
+        low, covered = (f"{100 * np.mean(grouped[w]):.1f}" for w in ("bound too low", "covered"))
+        wrong = grouped["false gain"]
+        yield [metric, "grouped", f"{sum(wrong)} of {len(wrong)}", low, covered, ""]
     with_signal = [world for world in WORLDS if world != "noise"]
     for positives, margin in ((30, 0.02), (100, 0.02), (300, 0.01)):
         for name, worlds in (("all worlds", WORLDS), ("without noise", with_signal)):
