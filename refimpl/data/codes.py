@@ -94,6 +94,8 @@ def stray_text(name: str, codes: Array, levels: Sequence[Label]) -> int | None:
         return None
     alike = np.array([bool(_NUMBER_LIKE.match(str(level))) for level in levels], dtype=bool)
     counts = level_counts(codes, len(levels))
+    if len(levels) <= 8 and counts.min() >= 10 and all(str(v)[:1].isdigit() for v in levels):
+        return None  # a few common grades, such as 1, 2 and 3+
     # Ten numbers beside `<5` or `12 mg` are measurements even if those cells outnumber them.
     numbers = counts[numeric | alike if numeric.sum() >= 10 else numeric].sum()
     if 2 * numbers <= counts.sum():

@@ -13,7 +13,14 @@ import numpy as np
 from ..records import Array
 from .codes import are_diagnoses, name_hint
 from .frame import Frame
-from .resemblance import differences, random_pairs, resemblance, sharing_pairs, some_columns
+from .resemblance import (
+    association,
+    differences,
+    random_pairs,
+    resemblance,
+    sharing_pairs,
+    some_columns,
+)
 from .schema import Label
 from .values import factorise, labels_of, translate
 
@@ -21,6 +28,7 @@ FEWEST_PATIENTS = 8
 FEW_ROWS = 10  # a patient's usual most; larger groups may be wards or diagnoses
 SLIGHT, MARKED, STRONG = 0.15, 0.3, 0.5  # resemblance; the less a column is like ids, the more
 SAME_OUTCOME = 0.7  # the resemblance, in the class alone, that is enough for small groups
+TIED_TO = 0.6  # the rank correlation with another column that shows a measurement
 _PART = re.compile(r"[^\W\d_]*\d+|[^\W\d_]+")
 
 
@@ -163,6 +171,8 @@ def _are_alike(
         others = others & ~(categorical & ~(within > 0).any(axis=0))
     if not candidate.is_label:  # twins share every measurement
         within = within[(within > 0).any(axis=1)]
+        if association(values, x[:, others & ~categorical], random_pairs(same)) >= TIED_TO:
+            return False  # it measures what another column does, as an area does a length
     errors = 3.5 if candidate.is_label else 5  # a table has few labels, and many measurements
 
     def is_alike(columns: Array | list[int], least: float) -> bool:

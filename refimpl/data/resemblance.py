@@ -61,6 +61,14 @@ def _distances(apart: Array, scale: Array) -> Array:
     return np.asarray(np.nanmean(scaled[~np.isnan(scaled).all(axis=1)], axis=1))
 
 
+def association(values: Array, x: Array, pairs: Pairs) -> float:
+    """The strongest rank correlation (Goodman and Kruskal's gamma) with a column of `x`."""
+    rises = np.sign(values[pairs.a] - values[pairs.b])
+    agrees = np.nan_to_num(rises[:, None] * np.sign(x[pairs.a] - x[pairs.b]))  # pairs x columns
+    untied = np.maximum(np.abs(agrees).sum(axis=0), len(agrees) / 10)  # a few pairs show nothing
+    return float(np.max(np.abs(agrees.sum(axis=0)) / untied, initial=0))
+
+
 def some_columns(columns: list[int]) -> list[int]:
     """As many as are worth comparing, evenly spread."""
     return columns[:: 1 + len(columns) // MOST_COLUMNS]

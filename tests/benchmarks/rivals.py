@@ -13,7 +13,7 @@ from functools import partial
 
 import numpy as np
 import pandas
-from imblearn.over_sampling import SMOTE, SMOTENC, RandomOverSampler
+from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC, RandomOverSampler
 from imblearn.under_sampling import RandomUnderSampler
 from joblib import Parallel, delayed
 from scipy import sparse
@@ -74,7 +74,8 @@ def read(path, header="infer", positive=None, group=None, drop=(), codes=()):
 
 def prepared(x, new, levels):
     """Both tables with their numbers imputed and scaled."""
-    width = x.shape[1] - len(levels)
+    if (width := x.shape[1] - len(levels)) == 0:
+        return x, new
     imputer = [SimpleImputer(keep_empty_features=True)] if np.isnan(x.sum() + new.sum()) else []
     scaler = make_pipeline(*imputer, StandardScaler()).fit(x[:, :width])
     return [np.hstack([scaler.transform(t[:, :width]), t[:, width:]]) for t in (x, new)]
@@ -84,8 +85,10 @@ def fitted_scores(spec, x, y, new, levels, **weights):
     model, width = estimator(spec, len(y)), x.shape[1] - len(levels)
     if isinstance(model, GaussianNB) and levels:
         of_levels = CategoricalNB(min_categories=levels).fit(x[:, width:], y)
-        logs = model.fit(x[:, :width], y).predict_joint_log_proba(new[:, :width])
-        logs += of_levels.predict_joint_log_proba(new[:, width:]) - of_levels.class_log_prior_
+        logs = of_levels.predict_joint_log_proba(new[:, width:])
+        if width:
+            logs += model.fit(x[:, :width], y).predict_joint_log_proba(new[:, :width])
+            logs -= of_levels.class_log_prior_
         return logs[:, 1] - logs[:, 0]
     if levels and not spec.startswith(("forest", "boosting", "c45")):  # trees take the codes
         encoder = OneHotEncoder(drop="if_binary", categories=[np.arange(n) for n in levels])
@@ -105,6 +108,7 @@ def measured(y, score):
 
 def resampled(x, y, levels, ratio=1.0):
     smote = partial(SMOTENC, list(range(x.shape[1]))[-len(levels) :]) if levels else SMOTE
+    smote = SMOTEN if len(levels) == x.shape[1] else smote
     makers = RandomUnderSampler, RandomOverSampler, partial(smote, k_neighbors=min(5, y.sum() - 1))
     return [make(sampling_strategy=ratio).fit_resample(x, y) for make in makers]
 

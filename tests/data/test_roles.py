@@ -248,3 +248,17 @@ def test_the_public_tables_with_patients():
     kinds = dict(zip(data.names, data.categorical))
     assert len(kinds) == 47 and kinds["diag_1"] and kinds["admission_type_id"]
     assert ri.read_table(shared("ctg_full.csv")).schema.group == "FileName"
+
+
+def test_a_measurement_that_follows_from_others_is_not_the_patient():
+    rng = np.random.default_rng(0)
+    height, length = np.ceil(rng.lognormal((2, 4), (0.3, 1), (500, 2))).T
+    blocks = {"h": height, "l": length, "area": height * length, "shape": length / height}
+    assert ri.dataset(blocks, rng.random(2000) < 0.1).groups is None
+
+
+def test_a_few_common_grades_are_a_category_but_a_rare_odd_cell_is_refused():
+    grade, y = np.array(["0", "1", "2", "3+"], dtype=object)[np.arange(80) % 4], np.arange(80) < 20
+    assert ri.dataset({"parity": grade}, y).schema.columns[0].levels == ("0", "1", "2", "3+")
+    with refuses("mostly numbers"):
+        ri.dataset({"parity": np.where(np.arange(80) == 5, "2 kg", grade)}, y)
