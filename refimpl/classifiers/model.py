@@ -186,6 +186,12 @@ def decision_weights(model: Model) -> Array:
     return np.asarray(getattr(model, "decision_weights", np.ones(len(model.schema.classes))))
 
 
+def threshold(model: Model) -> float:
+    """The risk above which a model of two classes calls a row positive."""
+    weights = decision_weights(model)
+    return float(weights[0 if model.schema.positive_index else 1] / weights.sum())
+
+
 def held_out_proba(model: Model, data: Dataset) -> Array:
     """`predict_proba` for rows of the table that the model's training rows came from."""
     return _checked(model, recode(data.encoded, data.schema, model.schema))

@@ -1,6 +1,6 @@
 """What a model has learned, in words and small tables."""
 
-from ..classifiers.model import Model, check_model, decision_weights, description
+from ..classifiers.model import Model, check_model, decision_weights, description, threshold
 from ..classifiers.selected import Selected
 
 
@@ -32,8 +32,9 @@ def headline(model: Model) -> str:
         pairs = ", ".join(f"{label!r} {w:.3g}" for label, w in zip(schema.classes, weights))
         lines.append(f"Decision: the largest probability times its weight ({pairs}).")
     else:
-        threshold = weights[1 - c] / weights.sum()
-        lines.append(f"Threshold: {schema.classes[c]!r} above a probability of {threshold:.4g}.")
+        lines.append(
+            f"Threshold: {schema.classes[c]!r} above a probability of {threshold(model):.4g}."
+        )
     if isinstance(model, Selected):
         lines.append(
             f"Chosen by inner cross-validation: {model.classifier}, sampler {model.sampler}."
