@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..algorithms.metrics import net_benefit
-from ..classifiers.model import Model, check_model, decision_weights
+from ..classifiers.model import Model, check_model, threshold
 from ..data.align import align
 from ..data.dataset import Dataset, check_real
 from ..data.drift import Drift, drift
@@ -130,12 +130,6 @@ def validate(model: Model, data: Dataset, *, by: Any = None) -> Validation:
     overall = performance(np.arange(len(data)))
     each = {level: performance(rows) for level, rows in levels.items()}
     return Validation(model, aligned, patient, predicted, overall, each, notes)
-
-
-def threshold(model: Model) -> float:
-    """The risk above which a model of two classes calls a row positive."""
-    weights = decision_weights(model)
-    return float(1 - weights[model.schema.positive_index] / weights.sum())
 
 
 def _rows_by_level(data: Dataset, by: Any) -> dict[Label, Array]:

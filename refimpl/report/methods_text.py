@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from ..classifiers.adjusted import Adjusted
 from ..classifiers.indicators import Indicated
 from ..classifiers.kinds import CLASSIFIERS
-from ..classifiers.model import Model, inner, nested, was_balanced
+from ..classifiers.model import Model, inner, nested, threshold, was_balanced
 from ..classifiers.selected import Selected
 from ..evaluation.comparison import Comparison
 from ..evaluation.methods import citation, sampler_spec
 from ..evaluation.scores import Scores
-from ..evaluation.validation import Validation, threshold
+from ..evaluation.validation import Validation
 from ..version import __version__
 from .summary import protocol
 

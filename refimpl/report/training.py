@@ -8,9 +8,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ..classifiers.model import Model, holds_rows
+from ..classifiers.model import Model, holds_rows, threshold
 from ..evaluation.scores import Scores
-from ..evaluation.validation import threshold
 from ..metrics.catalogue import METRICS
 from ..text import aligned, number
 from .data import data_dict

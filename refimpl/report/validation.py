@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from ..evaluation.validation import Performance, Validation, threshold
+from ..classifiers.model import threshold
+from ..evaluation.validation import Performance, Validation
 from ..text import aligned, number
 from .measures import digits, plain, span, title
 
