@@ -254,7 +254,7 @@ def test_a_measurement_that_follows_from_others_is_not_the_patient():
     rng = np.random.default_rng(0)
     height, length = np.ceil(rng.lognormal((2, 4), (0.3, 1), (500, 2))).T
     blocks = {"h": height, "l": length, "area": height * length, "shape": length / height}
-    assert ri.dataset(blocks, rng.random(2000) < 0.1).groups is None
+    assert ri.dataset(blocks, rng.random(500) < 0.1).groups is None
 
 
 def test_a_few_common_grades_are_a_category_but_a_rare_odd_cell_is_refused():
