@@ -15,6 +15,10 @@ from ..records import Array
 
 METHODS = ("platt", "prior")
 MAX_PLATT_CLASSES = 40  # the map has a coefficient for each pair of classes
+STUCK = (
+    "every held-out row got a probability of 0 for some class, so the calibrated risks cannot "
+    "tell that class's rows apart; choose another classifier"
+)
 
 
 def with_calibration(learner: Learner, method: str = "platt", *, folds: int = 5) -> Learner:
@@ -63,4 +67,7 @@ def calibrated(model: Model, data: Dataset, held_out: Array) -> Adjusted:
     floor = 0.01 if (held_out == 0).any() else SURE
     classes = np.arange(len(data.classes))
     platt = fit_platt(log_odds(held_out, floor), data.class_index == classes[:, None], data.weights)
-    return Adjusted(model, class_shares(data), np.ones(len(classes)), platt=platt, floor=floor)
+    is_stuck = (held_out.max(axis=0) < SURE).any()
+    notes = (STUCK,) if is_stuck else ()
+    weights = np.ones(len(classes))
+    return Adjusted(model, class_shares(data), weights, notes, platt=platt, floor=floor)

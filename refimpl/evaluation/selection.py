@@ -93,7 +93,7 @@ def fit_best(
     scored = data[np.concatenate(held_out)]
     p = np.concatenate([part.probabilities for part in fitted[winner]])
     model = calibrated(candidates[winner](data, rng=stream(seed, 2)), scored, p)
-    model = replace(model, prior=class_shares(data), remarks=notes + failures)
+    model = replace(model, prior=class_shares(data), remarks=model.remarks + notes + failures)
     return Selected(*winner, at_rule(model, scored, model.adjust(p), rule))
 
 

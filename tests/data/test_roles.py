@@ -254,6 +254,7 @@ def test_a_measurement_that_follows_from_others_is_not_the_patient():
     rng = np.random.default_rng(0)
     height, length = np.ceil(rng.lognormal((2, 4), (0.3, 1), (500, 2))).T
     blocks = {"h": height, "l": length, "area": height * length, "shape": length / height}
+    blocks |= {name: height * length * rng.uniform(0.2, 0.4, 500) for name in ("ink", "edges")}
     assert ri.dataset(blocks, rng.random(500) < 0.1).groups is None
 
 

@@ -116,3 +116,10 @@ def test_inner_fits_draw_from_the_seed_and_differ_from_each_other():
     for seed in (0, 1):
         ri.with_calibration(spy, folds=3)(ri.dataset(*blobs()), rng=seed)
     assert len(set(drawn)) == 8
+
+
+def test_calibration_says_when_saturated_probabilities_leave_it_nothing():
+    learner = ri.with_calibration(ri.with_sampler(ri.smote, ri.fit_naive_bayes))
+    for width, is_said in ((3000, True), (3, False)):
+        model = learner(ri.dataset(*blobs((80, 20), width, 0.05)), rng=0)
+        assert any("cannot tell" in note for note in model.notes) == is_said
