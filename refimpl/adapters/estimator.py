@@ -72,7 +72,7 @@ class Estimator:
 
     def _checked_labels(self, y: Any, *, warn: bool) -> Array:
         from sklearn.utils.multiclass import check_classification_targets
-        from sklearn.utils.validation import column_or_1d
+        from sklearn.utils.validation import assert_all_finite, column_or_1d
 
         if y is None:
             raise InputError(
@@ -81,5 +81,6 @@ class Estimator:
         if np.asarray(y).ndim == 2 and np.asarray(y).shape[1] > 1:
             raise InputError("Multilabel and multioutput targets are not supported.")
         labels: Array = column_or_1d(y, warn=warn)
+        assert_all_finite(labels, input_name="y")
         check_classification_targets(labels)
         return labels

@@ -26,11 +26,6 @@ class Split:
     times: Array  # how often each original row occurs
     available: Array  # how many of those the test set has left for training
 
-    @property
-    def mostly_repeats(self) -> bool:
-        """Whether the original has so few kinds of row that new ones often equal old ones."""
-        return bool(np.count_nonzero(self.times == 1) < 0.2 * len(self.times))
-
 
 class Leaks(NamedTuple):
     segments: Segments  # with those added that end at test rows
@@ -95,10 +90,7 @@ def _new_test_rows(tables: Aligned, split: Split) -> tuple[Array, Array]:
 def _beyond_duplicates(split: Split, in_training: Array) -> Array:
     """Which test rows that are in training the original's own duplicates do not account for."""
     if split.is_part:
-        used_up = (split.twin < 0) | (split.available[split.twin] <= 0)
-        copies = in_training & used_up
-        is_general = copies.sum() >= max(FEWEST, 0.9 * used_up.sum())
-        return np.asarray(copies & (is_general or not split.mostly_repeats))
+        return np.asarray(in_training & ((split.twin < 0) | (split.available[split.twin] <= 0)))
     # Good and Turing: rows seen twice tell how many rows seen once will honestly recur.
     copies = in_training & ((split.twin < 0) | (split.times[split.twin] == 1))
     expected = 2 * np.count_nonzero(split.times == 2) * len(split.test) / len(split.times)
@@ -159,5 +151,5 @@ def _open_questions(tables: Aligned, split: Split, twin: Array, found: Segments)
     is_scaled = any(link.is_scaled for link in tables.links)
     if is_scaled and not split.is_part and (unused >= class_counts(split.test, classes) / 2).all():
         yield "where the test rows came from: scaled as the training rows, none is an original row"
-    if split.mostly_repeats:
+    if np.count_nonzero(split.times == 1) < 0.2 * len(split.times):
         yield "whether test rows are in training: most rows of the original repeat anyway"

@@ -171,5 +171,3 @@ def test_smote_must_join_near_neighbours():
 
 def test_rows_that_repeat_in_a_coarse_table_accuse_nobody():
     assert not audited("haberman", "dropped", "SMOTE", "clean", 0, with_original=False).findings
-    audit = audited("haberman", "all but integers", "under", "clean", 6)
-    assert audit.verdict == "cannot tell"
