@@ -25,6 +25,8 @@ def blocks(page, language):
 @pages
 def test_examples_and_commands_give_what_is_shown(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    for peer in re.findall(r">>> from (imblearn|sklearn)", page.read_text(encoding="utf-8")):
+        pytest.importorskip(peer)
     for example in "".join(blocks(page, "console")).split("$ refimpl ")[1:]:
         command, *shown = example.strip().splitlines()
         assert main(shlex.split(command)) == 0
