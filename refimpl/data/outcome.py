@@ -42,6 +42,8 @@ def check_labels(labels: Sequence[Label], rows: int, what: str) -> None:
     if len(labels) < 2:
         found = f"only one class, {listing(labels)}" if labels else "no labels"
         raise InputError(f"{what} has {found}, but two or more classes are needed")
+    if np.inf in labels or -np.inf in labels:
+        raise InputError(f"{what} has an infinite label, which cannot name a class")
     fractional = any(isinstance(label, float) and not label.is_integer() for label in labels)
     if len(labels) > min(MAX_CLASSES, max(20, rows // 10)) or (fractional and len(labels) > 5):
         raise InputError(

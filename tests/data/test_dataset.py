@@ -148,6 +148,7 @@ class Sparse:
         ({"x": np.broadcast_to(0.0, (10**9, 2))}, "limit is 200,000,000 cells"),
         ({"x": np.broadcast_to(0.0, (4, 20_001))}, "limit is 20,000"),
         ({"x": column(range(10_002)), "y": [0, 1] * 5001, "categorical": [0]}, "10,002 levels"),
+        ({"x": column(range(4)), "y": [0, np.inf] * 2}, "infinite label"),
         ({"x": column(range(30)), "y": range(30)}, "looks continuous"),
         ({"x": column(range(6)), "y": np.arange(6) / 4}, "looks continuous"),
         ({"y": [0, 0, 0, 0]}, "only one class"),
