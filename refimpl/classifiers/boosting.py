@@ -46,7 +46,7 @@ class Boosting(Ensemble):
         from ..algorithms.boosting import MAX_STEP
         from .features import ranked
 
-        x, _ = ranked(as_trained(data))
+        x, _ = ranked(as_trained(data), np.arange(len(data.names)))
         target, weight = data.class_index[:, None] == self.present, data.weights[:, None]
         totals = data.totals[self.present]
         odds = np.allclose(self.start, np.log(totals[1:] / totals[0]))

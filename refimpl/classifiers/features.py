@@ -33,35 +33,36 @@ def real_count(data: Dataset) -> int:
     return len(real_rows(data))
 
 
-def ranked(data: Dataset) -> tuple[Array, tuple[Array | None, ...]]:
-    """Columns x rows, with ranks for the levels where there are over two; and those ranks."""
-    x, fold = np.array(data.encoded.T, order="C"), None
-    ranks: list[Array | None] = [None] * len(x)
-    for j, column in enumerate(data.schema.columns):
-        if (levels := len(column.levels or ())) <= 2:
+def ranked(data: Dataset, columns: Array) -> tuple[Array, tuple[Array | None, ...]]:
+    """Those columns x rows, with ranks for the levels where there are over two; and the ranks."""
+    x, fold = np.ascontiguousarray(data.encoded.T[columns]), None
+    ranks: list[Array | None] = [None] * len(data.names)
+    for i, j in enumerate(columns.tolist()):
+        if (levels := len(data.schema.columns[j].levels or ())) <= 2:
             continue
         if levels > FEW_LEVELS and fold is None:
             group = group_index(data)
             # Always the same shuffle, so that a certificate can find these rows again.
             fold = stream(0).permutation(group.max() + 1)[group] % FOLDS
         folds = fold if levels > FEW_LEVELS else None
-        level = slots(x[j], levels)
-        ranks[j], x[j] = rank_levels(level, levels + 1, data.class_index, data.weights, folds)
+        level = slots(x[i], levels)
+        ranks[j], x[i] = rank_levels(level, levels + 1, data.class_index, data.weights, folds)
     return x, tuple(ranks)
 
 
 def features_of(data: Dataset) -> Features:
     """Rank and bin the columns of rows that are `as_trained`, leaving out constant ones."""
-    x, ranks = ranked(data)
-    is_missing = np.isnan(x)
-    whole = np.flatnonzero(x.min(axis=1) < x.max(axis=1))
-    gappy = np.flatnonzero(is_missing.any(axis=1) & ~is_missing.all(axis=1))
+    has_ranks = np.array([len(column.levels or ()) > 2 for column in data.schema.columns])
+    gaps = np.isnan(data.encoded).mean(axis=0) * ~has_ranks  # being missing has a rank too
+    varies = np.fmin.reduce(data.encoded) < np.fmax.reduce(data.encoded)
+    whole, gappy = np.flatnonzero(varies & (gaps == 0)), np.flatnonzero((gaps > 0) & (gaps < 1))
     source = np.concatenate([whole, gappy, gappy])
+    x, ranks = ranked(data, source)
     if len(source) == 0:
-        return Features(bin_features(np.zeros_like(x[:1])), np.zeros(1, int), np.zeros(1), ranks)
-    x = x[source]
+        constant = bin_features(np.zeros((1, len(data))))
+        return Features(constant, np.zeros(1, int), np.zeros(1), ranks)
     missing = np.repeat([0, -np.inf, np.inf], [len(whole), len(gappy), len(gappy)])
-    np.copyto(x, missing[:, None], where=is_missing[source])
+    np.copyto(x, missing[:, None], where=np.isnan(x))
     bins = bin_features(x)
     x.sort(axis=1)
     missing[: len(whole)] = x[: len(whole), len(data) // 2]

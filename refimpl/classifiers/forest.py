@@ -45,7 +45,7 @@ class Forest(Ensemble):
     def certify(self, x: Array, data: Dataset) -> Iterator[Check]:
         from .features import ranked
 
-        x, _ = ranked(as_trained(data))
+        x, _ = ranked(as_trained(data), np.arange(len(data.names)))
         y = np.searchsorted(self.present, data.class_index)
         shares = (self.value >= 0).all() and np.allclose(self.value.sum(axis=1), 1)
         yield "each leaf holds class shares", bool(shares)

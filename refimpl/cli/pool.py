@@ -102,9 +102,9 @@ class Pool(Executor):
 def _ask(process: Popen[bytes], work: Callable[[], Any]) -> Any:
     """The result of `work` in a worker."""
     assert process.stdin and process.stdout
-    message = pickle.dumps(work)
     try:
-        pickle.dump(message, process.stdin)  # wrapped, so that a bad job cannot garble the pipe
+        # Wrapped, so that a bad job cannot garble the pipe. Protocol 5 spares a copy of each array.
+        pickle.dump(pickle.dumps(work, protocol=5), process.stdin)
         process.stdin.flush()
         result, error = pickle.load(process.stdout)
     except (EOFError, OSError, pickle.UnpicklingError):
@@ -121,9 +121,10 @@ def _serve() -> None:
     questions, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     with suppress(EOFError, OSError):
         while True:
-            message = pickle.load(questions)
+            work = pickle.load(questions)
             try:
-                answer = pickle.dumps((pickle.loads(message)(), None))
+                work = pickle.loads(work)  # under the same name, so that its bytes are freed
+                answer = pickle.dumps((work(), None))
             except Exception as error:
                 error.add_note(format_exc())
                 answer = pickle.dumps((None, error))
