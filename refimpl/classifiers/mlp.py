@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, pairwise
-from math import ceil
+from math import ceil, prod
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from ..algorithms.mlp import Epoch, Network, forward, initial, progress, train
-from ..algorithms.one_hot import Matrix, OneHot, with_ones
+from ..algorithms.one_hot import Matrix, OneHot, dense, with_ones
 from ..algorithms.softmax import from_logits
 from ..data.align import as_trained
 from ..data.dataset import Dataset, check_dataset
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 SETTLED = 0.02  # the most by which the last tenth of the epochs may still lower the loss
 PRECISION = np.float32  # of training: twice as quick as double, and finer than the batches' noise
+SMALL_CATEGORY, SMALL_TABLE = 2**18, 2**23  # rows x levels
 
 
 @record
@@ -172,7 +173,7 @@ def fit_mlp_stack(
     rng, tables = generator(rng), [as_trained(data) for data in tables]
     designs, (present, targets) = list(map(fit_design, tables)), zip(*map(present_classes, tables))
     inputs = [with_ones(d.compact(data.encoded), PRECISION) for d, data in zip(designs, tables)]
-    x = inputs[0] if len(inputs) == 1 else np.array(inputs)
+    x = _dense_if_small(inputs[0]) if len(inputs) == 1 else np.array(inputs)
     y = np.array(targets)[:, 1:].mT  # tables x rows x logits
     starts = [initial(x.shape[-1], training.hidden, own, rng) for own in y]
     starts *= len(weights) // len(starts)
@@ -188,6 +189,12 @@ def fit_mlp_stack(
         Mlp(*preparation, first, second, bias, float(training.ridge), loss, _settled(loss))
         for preparation, (first, second, bias), loss in zip(prepared, layers, losses)
     ]
+
+
+def _dense_if_small(x: Matrix) -> Matrix:
+    """In batches of few rows, looking up each category's codes costs more than a plain product."""
+    categories = sum(map(len, x.groups)) if isinstance(x, OneHot) else 0
+    return dense(x) if prod(x.shape) <= min(categories * SMALL_CATEGORY, SMALL_TABLE) else x
 
 
 def _schedule(

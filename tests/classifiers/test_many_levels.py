@@ -24,6 +24,11 @@ LEARNERS = {
 }
 
 
+@pytest.fixture
+def always_codes(monkeypatch):
+    monkeypatch.setattr("refimpl.classifiers.mlp.SMALL_TABLE", 0)
+
+
 def coded(rows, levels, classes=2, seed=0):
     """Two numbers, a flag, columns of 3 and 4 levels and two of many, with missing values."""
     rng = np.random.default_rng(seed)
@@ -49,6 +54,7 @@ def test_codes_multiply_as_the_matrix_that_they_stand_for(seed, few_levels, stac
     assert_allclose(squared_norms(x), (plain**2).sum(axis=1))
 
 
+@pytest.mark.usefixtures("always_codes")
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("name", LEARNERS)
 def test_a_model_on_codes_is_the_model_on_columns(monkeypatch, tmp_path, recwarn, name, classes):
@@ -62,6 +68,14 @@ def test_a_model_on_codes_is_the_model_on_columns(monkeypatch, tmp_path, recwarn
     assert_allclose(found, ri.predict_proba(LEARNERS[name](data), queries), atol=1e-3)
 
 
+def test_a_small_table_gives_the_network_that_its_codes_would(request):
+    data = coded(300, 90)
+    found = ri.predict_proba(LEARNERS["mlp"](data), data)
+    request.getfixturevalue("always_codes")
+    assert_allclose(found, ri.predict_proba(LEARNERS["mlp"](data), data), atol=1e-3)
+
+
+@pytest.mark.usefixtures("always_codes")
 @pytest.mark.parametrize(
     ("shortcut", "settings"),
     [
