@@ -85,7 +85,9 @@ def smote_n(
     """
     check_dataset(data)
     if numeric := [c.name for c in data.schema.columns if c.levels is None]:
-        raise InputError(f"smote_n needs categories only, but {listing(numeric, 3)} is numeric")
+        raise InputError(
+            f"smote_n needs categories only, and not the numeric {listing(numeric, 3)}"
+        )
     notes: list[str] = []
     space = _value_differences(data)
     work = [replace(task, space=space) for task in tasks(data, ratio, counts, k, False, rng, notes)]

@@ -155,7 +155,7 @@ def test_smote_n_votes_among_the_nearest_by_value_difference():
         assert voters[0] == a
         assert [far[i] for i in voters] == approx(sorted(far.values())[:4])
         assert row.tolist() == [Counter(values).most_common(1)[0][0] for values in x[voters].T]
-    with refuses("'age', 'dose' is numeric"):
+    with refuses("not the numeric 'age', 'dose'"):
         ri.smote_n(mixed(), rng=0)
 
 
