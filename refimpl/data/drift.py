@@ -95,7 +95,7 @@ def _missingness(seen: _Seen) -> Drift | None:
 
 def unfamiliar(schema: Schema, x: Any) -> list[str]:
     """For each row, the inputs that training gave the model no experience of; "" if none."""
-    found: list[list[str]] = [[] for _ in as_frame(x).values]
+    found = [""] * len(as_frame(x).values)
     for seen in _columns(schema, x):
         problems = {
             "absent": seen.absent & (seen.missing_share == 0),
@@ -104,8 +104,8 @@ def unfamiliar(schema: Schema, x: Any) -> list[str]:
         }
         for problem, rows in problems.items():
             for row in np.flatnonzero(rows).tolist():
-                found[row].append(f"{seen.column.name} ({problem})")
-    return [" and ".join(problems) for problems in found]
+                found[row] += f" and {seen.column.name} ({problem})"
+    return [problems.removeprefix(" and ") for problems in found]
 
 
 def _columns(schema: Schema, x: Any) -> Iterator[_Seen]:

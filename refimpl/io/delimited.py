@@ -55,6 +55,8 @@ def _is_blank(cells: Cells) -> bool:
 def _columns(blocks: list[str], layout: Layout, keep_empty: bool) -> Columns:
     lines: list[int] = []
     flat: list[str] = []
+    sample = [cell for row in layout.sample for cell in row]
+    mostly_repeats = 2 * len(set(sample)) < len(sample)  # then equal cells share their memory
     for start, cells in records(blocks, layout.delimiter, layout.start):
         if not "".join(cells).strip():
             if not (keep_empty and (len(cells) > 1 or layout.width == 1)):
@@ -67,7 +69,7 @@ def _columns(blocks: list[str], layout: Layout, keep_empty: bool) -> Columns:
                 f"columns: {line[:60]!r}; mend or remove the line"
             )
         lines.append(start)
-        flat += map(sys.intern, cells[: layout.width])  # equal cells share their memory
+        flat += map(sys.intern, cells[: layout.width]) if mostly_repeats else cells[: layout.width]
     return [flat[j :: layout.width] for j in range(layout.width)], lines
 
 
