@@ -61,12 +61,18 @@ def prediction_case(name, size, count, **peer_settings):
     model = cache(partial(ours, name, x[::2], y[::2]))
     peer = cache(partial(theirs, name, x[::2], y[::2], **peer_settings))
     new, truth = x[1::2][:count], y[1::2][:count]
+
+    def agree(a, b):
+        if name == "knn":  # we count every tied neighbour, where the peer takes any five
+            return np.mean(np.abs(a - b)) < 0.001
+        return ri.auc(truth, a) > ri.auc(truth, b) - 0.03
+
     return Case(
         f"predict {name}, {count} rows from {size}",
         2,
         lambda: ri.predict_proba(model(), new)[:, 1],
         [lambda: scores(peer(), new)],
-        lambda a, b: ri.auc(truth, a) > ri.auc(truth, b) - 0.03,
+        agree,
         family="predictions",
     )
 

@@ -53,7 +53,7 @@ PEERS = {
 # Each is timed where the peer takes from 50 ms to a few seconds; by default that is 30000x6.
 SIZES = {
     **dict.fromkeys(["random-undersample", "random-oversample", "polynom-fit-smote"], "1000000x8"),
-    **dict.fromkeys(["svm-smote", "cluster-centroids", "near-miss2"], "mammography"),
+    **dict.fromkeys(["svm-smote", "cluster-centroids", "near-miss2", "prowsyn"], "mammography"),
     **dict.fromkeys(["condensed-nearest-neighbour", "smote-ipf"], "2000x5"),
 }
 

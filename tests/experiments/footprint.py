@@ -16,7 +16,7 @@ def table(rows, width, share=0.05):
     return ri.dataset(x, y)
 def command(line):
     from refimpl.cli.main import main
-    assert main(line.split()) == 0
+    assert main([*line.split(), "--jobs", "1"]) == 0
 start, remark = time.perf_counter(), ""
 import refimpl as ri
 """
@@ -34,7 +34,6 @@ for _ in range(1000): ri.predict_proba(model, row)
 remark = f"import and load {1000 * first:.0f} ms, a row {time.perf_counter() - start:.2f} ms"
 """,
     "compare hypothyroid": "command('compare hypothyroid')",
-    "the same with all seven classifiers": "command('compare hypothyroid --classifiers all')",
     "reproduce reliability": "command('reproduce reliability')",
     "SMOTE, 1,000,000 x 8": "ri.smote(table(1_000_000, 8), rng=0)",
     "kNN, fit and predict 200,000 x 8": "d = table(200_000, 8); ri.predict(ri.fit_knn(d), d)",
