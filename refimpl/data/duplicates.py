@@ -13,7 +13,8 @@ def distinct_rows(values: Array) -> tuple[Array, Array]:
     everyone = np.arange(len(values))
     if values.shape[1] > 12 and len(distinct_rows(values[:, :4])[0]) == len(values):
         return everyone, everyone  # rows that differ in a few columns differ
-    hashes = _hash(values)
+    parts = np.array_split(values, 1 + values.size // 2**18)  # since hashing makes copies
+    hashes = np.concatenate([_hash(part) for part in parts])
     if np.diff(np.sort(hashes)).all():
         return everyone, everyone
     _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)

@@ -132,9 +132,11 @@ def _balanced(
     out = attempt(partial(sampler, train, rng=rng))
     if isinstance(out, Failure):
         return {(*method, classifier): out for classifier in learners}
+    rows, notes = out.data, out.notes
+    del train, out  # the fold and the rows' origin can take more memory than the rows
 
     def fit(learner: Learner) -> Predictions:
         # Each learner gets the stream as the sampler left it, just as under `with_sampler`.
-        return predictions(fit_resampled(learner, out, deepcopy(rng)), test)
+        return predictions(fit_resampled(learner, rows, notes, deepcopy(rng)), test)
 
     return {(*method, name): attempt(partial(fit, learner)) for name, learner in learners.items()}

@@ -43,15 +43,18 @@ def _fit_sampled(
     rng = generator(rng)
     draw = Draw(sampler, json.dumps(rng.bit_generator.state, default=np.ndarray.tolist), bootstrap)
     out = sampler(data, rng=rng)
+    rows = out.data
     if bootstrap:
-        out = replace(out, data=_bootstrapped(out.data, rng, repeat=not takes_weights(learner)))
-    return replace(fit_resampled(learner, out, rng), draw=draw)
+        rows = _bootstrapped(rows, rng, repeat=not takes_weights(learner))
+    return replace(fit_resampled(learner, rows, out.notes, rng), draw=draw)
 
 
-def fit_resampled(learner: Learner, out: Resampled, rng: np.random.Generator) -> Adjusted:
-    """Fit on a sampler's result, keeping its notes and the class shares that it made."""
-    model = learner(out.data, rng=rng)
-    return Adjusted(model, assumed_prior(model, out.data), decision_weights(model), out.notes)
+def fit_resampled(
+    learner: Learner, rows: Dataset, notes: tuple[str, ...], rng: np.random.Generator
+) -> Adjusted:
+    """Fit on a sampler's rows, keeping its notes and the class shares that it made."""
+    model = learner(rows, rng=rng)
+    return Adjusted(model, assumed_prior(model, rows), decision_weights(model), notes)
 
 
 def drawn_again(draw: Draw, sampler: Sampler, data: Dataset) -> tuple[Resampled, Dataset]:
