@@ -81,3 +81,8 @@ def test_log_probabilities_rank_rows_whose_probabilities_all_tie():
     log_p = log_proba(model, queries)
     assert ri.auc(truth, model.probabilities(queries)[:, 1]) < 0.6
     assert ri.auc(truth, log_p[:, 1] - log_p[:, 0]) > 0.8
+
+
+def test_the_description_is_in_the_columns_own_units():
+    data = ri.dataset(column([10, 30] * 50 + [100, 200] * 50), [0] * 100 + [1] * 100, infer=False)
+    assert ri.describe(ri.fit_naive_bayes(data)).split()[-4:] == ["20", "(10)", "150", "(50)"]

@@ -224,3 +224,11 @@ def test_a_column_alone_is_scored_against_each_class_and_on_a_thinned_table(monk
 def test_a_comparison_records_the_metric_that_it_tested():
     result = ri.compare(mixed(), [], "naive-bayes", metric="G-mean", folds=2, rng=0)
     assert result.metric == "g_mean"
+
+
+def test_the_column_that_gives_most_away_is_named_first():
+    y = np.arange(200) >= 150
+    x = np.column_stack([y, y]) + np.random.default_rng(0).random((200, 2)) * [1.03, 0.5]
+    x[0, 0] = 1.2
+    notes = ri.column_notes(ri.dataset(x, y, names=["nearly", "wholly"]))
+    assert [note.split("'")[1] for note in notes] == ["wholly", "nearly"]
