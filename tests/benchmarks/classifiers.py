@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from threadpoolctl import threadpool_limits
 
 import refimpl as ri
 from refimpl.evaluation.methods import LEARNERS
@@ -27,6 +28,16 @@ def theirs(name, x, y, **settings):
     return peer.fit(x.astype("f4") if name == "mlp" else x, y)
 
 
+def either_way(peers):
+    """Each form, and the same on one thread: on two cores, BLAS's threads can slow a fit."""
+
+    def on_one_thread(peer):
+        with threadpool_limits(1):
+            return peer()
+
+    return [*peers, *(partial(on_one_thread, peer) for peer in peers)]
+
+
 def ranks_as_well(x, y):
     x, y = x[:5000], y[:5000]
     return lambda a, b: ri.auc(y, ri.predict_proba(a, x)[:, 1]) > ri.auc(y, scores(b, x)) - 0.03
@@ -35,7 +46,7 @@ def ranks_as_well(x, y):
 def fit_case(name, size, goal, **settings):
     x, y = table(size)
     solvers = [{"solver": "newton-cholesky"}] if name == "logistic" and len(y) > 1000 else []
-    peers = [partial(theirs, name, x, y, **form) for form in [settings, *solvers]]
+    peers = either_way([partial(theirs, name, x, y, **form) for form in [settings, *solvers]])
     label = " ".join(["fit", name, *(f"{key}={value}" for key, value in settings.items())])
     fit = partial(ours, name, x, y, **settings)
     family = "fits" if goal > 1 else ""
@@ -52,7 +63,8 @@ def many_levels():
         return make_pipeline(OneHotEncoder(), LogisticRegression()).fit(x, y)
 
     fit = partial(ours, "logistic", x, y, range(3))
-    return Case("fit logistic, 80000 rows, 2400 levels", 1, fit, [peer], ranks_as_well(x, y))
+    peers = either_way([peer])
+    return Case("fit logistic, 80000 rows, 2400 levels", 1, fit, peers, ranks_as_well(x, y))
 
 
 def prediction_case(name, size, count, **peer_settings):
