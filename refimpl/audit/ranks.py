@@ -79,5 +79,6 @@ def _ranks(tables: Aligned, a: Array, b: Array, among: Array) -> tuple[Array, Ar
             bases, which = np.unique(start[own], return_inverse=True)
             count = min(DEEPEST_RANK + 1, len(members))
             distance = search(points[members], points[bases], count, categorical)[1][:, 1:]
-            rank[own] += (distance[which] < length[own, None] * (1 - 1e-9)).sum(axis=1)
+            reach = length[own] * (1 - 1e-9)
+            rank[own] += sum(kth[which] < reach for kth in distance.T)
     return ranks[:, : len(a)], ranks[:, len(a) :]

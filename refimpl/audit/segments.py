@@ -18,6 +18,7 @@ from .rows import Rows, is_first
 STAGES = ((3, 12), (12, 48), (32, 256), (256, 20_000))  # near ends x far ends
 EFFORT = 2e8  # pairs tried in a later stage; beyond it, a sample must show that the stage pays
 TRIES = 3
+BATCH = 2**19  # cells in a working array
 
 
 @record
@@ -59,9 +60,9 @@ def find_segments(
     lacks = np.isnan(ends)
 
     def attempt(rows: Array, scale: Array, near: int, far: int) -> None:
-        there, step = (ends - centre) * scale, max(1, 2**21 // (far * max(near, len(scale))))
+        there, step = (ends - centre) * scale, max(1, BATCH // (far * max(near, len(scale))))
         here = ((points[rows] - centre) * scale).clip(-1e15, 1e15)
-        for batch in np.array_split(np.arange(len(rows)), -(-len(rows) * far // 2**21)):
+        for batch in np.array_split(np.arange(len(rows)), -(-len(rows) * far // BATCH)):
             nearby = search(there, here[batch], far, np.zeros(len(scale), dtype=bool))[0]
             for at in range(0, len(batch), step):
                 part, index = rows[batch[at : at + step]], nearby[at : at + step]
