@@ -202,7 +202,7 @@ def test_counters_and_dates_are_left_out_of_frames_too():
     x = {
         "i": np.sort(rng.choice(5000, 120, replace=False)),
         "j": rng.choice(200, 120, replace=False),
-        "when": np.datetime64("2024-01-01") + rng.integers(0, 9, 120),
+        "when": np.datetime64("2024-01-01") + rng.integers(0, 9, 120).astype("timedelta64[D]"),
         "cost": np.sort(np.exp(rng.normal(9, 1, 120)).round()),
     }
     assert ri.dataset(x, np.arange(120) < 30).names == ("cost",)
