@@ -60,7 +60,7 @@ def factorise(values: Array | Sequence[Any]) -> tuple[Array, tuple[Label, ...]]:
 
 def _factorise_numbers(values: Array) -> tuple[Array, tuple[Label, ...]]:
     missing = np.isnan(values)
-    levels = np.unique(values[~missing])
+    levels, _ = np.unique(values[~missing], return_counts=True)  # sorts, which beats its hashing
     return np.where(missing, np.nan, np.searchsorted(levels, values)), tuple(levels.tolist())
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..algorithms.smote import between, in_turn
 from ..data.dataset import Dataset, take_rows
+from ..limits import slabs
 from ..randomness import Rng, generator
 from ..records import Array, record
 from .origins import class_moments
@@ -22,9 +23,12 @@ class Centred:
     gap: Array
 
     def rows(self, data: Dataset) -> Array:
-        start, classes = take_rows(data.encoded, self.base), data.class_index[self.base]
-        new = between(start, take_rows(class_moments(data, self.base)[0], classes), self.gap)
-        return np.where(data.categorical, start, new)
+        new, classes = take_rows(data.encoded, self.base), data.class_index[self.base]
+        means, _ = class_moments(data, self.base)
+        for part in slabs(new.shape[1], len(new)):  # a few columns at a time stay in the cache
+            moved = between(new[:, part], take_rows(means[:, part], classes), self.gap)
+            np.copyto(new[:, part], moved, where=~data.categorical[part])
+        return new
 
 
 def polynom_fit_smote(
