@@ -21,6 +21,9 @@ logging.getLogger("smote_variants").disabled = True
 UNSCALED = {name: bind(sampler, scale=False) for name, sampler in SAMPLERS.items()}
 DRAW = np.random.default_rng(0)
 MODE = {"kind_sel": "mode"}
+# The peer gives each tree eight of the nine parts, which it memorises, so no row would be removed.
+ONE_IN_EIGHT = {"n_estimators": 1, "max_samples": 1 / 8, "bootstrap": False}
+TREE_ON_ONE_PART = ("sklearn.ensemble", "BaggingClassifier", ONE_IN_EIGHT)
 PEERS = {
     "random-undersample": under.RandomUnderSampler,
     "random-oversample": over.RandomOverSampler,
@@ -48,7 +51,7 @@ PEERS = {
     "smote-enn": partial(
         combine.SMOTEENN, enn=under.EditedNearestNeighbours(sampling_strategy="all", **MODE)
     ),
-    "smote-ipf": smote_variants.SMOTE_IPF,
+    "smote-ipf": partial(smote_variants.SMOTE_IPF, classifier=TREE_ON_ONE_PART),
 }
 # Each is timed where the peer takes from 50 ms to a few seconds; by default that is 30000x6.
 SIZES = {
